@@ -54,6 +54,7 @@ class DefenseRoll(NamedTuple):
     counters: bool = False
     saves: tuple[tuple[Save, int], ...] = ()
     clashes: bool = False
+    life: int = 0  # Given only if a save is rolled instead of the dice.
 
 
 class Hit(NamedTuple):
@@ -184,7 +185,11 @@ def _defend(hits: int, perfect: str | None, guard: DefenseRoll) -> Dist[Hit]:
     else:
         result = _shields(guard.dice, guard.reroll).map(blocked)
     for save, faces in guard.saves:
-        result = _saved(result, save, faces, hits)
+        if save.instead_of_defense:
+            ways = (result, _saved(Dist([Hit(hits)]), save, faces, hits))
+            result = min(ways, key=lambda way: way.map(lambda h: min(h.wounds, guard.life)).mean())
+        else:
+            result = _saved(result, save, faces, hits)
     return result
 
 

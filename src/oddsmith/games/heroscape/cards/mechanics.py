@@ -122,11 +122,15 @@ class Counter(Effect):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Save(Effect):
-    """A d20 of `roll` or more ignores an attack's wounds."""
+    """A d20 of `roll` or more ignores an attack's wounds.
+
+    One that is `instead_of_defense` is rolled when it loses less life on average than the dice.
+    """
 
     roll: Face = 1
     plus_distance: bool = False
     before_defense: bool = False
+    instead_of_defense: bool = False
     any_wound: bool = False
     revives: bool = False
     uses_per_figure: Positive | None = None
