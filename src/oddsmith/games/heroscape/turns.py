@@ -8,7 +8,7 @@ from oddsmith.core import Dist
 from oddsmith.games.heroscape.attacks import Attack, Blow, TurnState, stance
 from oddsmith.games.heroscape.cards.mechanics import Attacks, Hide, Roll, Special
 from oddsmith.games.heroscape.d20 import ANY_TIME, Rolled, enemy_sets_off, roll_table, then
-from oddsmith.games.heroscape.fighters import Fighter, SideState, attack_count, meets
+from oddsmith.games.heroscape.fighters import NORMAL, Fighter, SideState, attack_count, meets
 
 USE, SKIP, HOLD = "Use", "Skip", "Hold back"
 _MOST_COUNTED = 12  # An attack that can repeat for ever must not count for ever.
@@ -42,6 +42,8 @@ class Moment(NamedTuple):
 
 
 PAUSE = Step("pause")  # Comes before whatever can repeat for ever, to leave cycles to the solver.
+HIDDEN = Step("hidden")  # Comes after the foe has slipped out of sight for this turn.
+OTHER_FOES = Step("other foes")  # Ends every list of steps in an army, which outlasts one foe.
 Options = dict[str, Moment]
 
 
@@ -72,6 +74,7 @@ class Turn:
         self._steps: dict[str, Callable[[Moment, Step], Any]] = {
             "approach": self._approach,
             "wait": lambda moment, _: _on(moment),
+            "hidden": lambda now, _: _moment(*now[:2], _without_attacks(now.todo), now.tempo),
             "offer": self._offer,
             "roll": self._roll,
             "muster": self._muster,
@@ -110,9 +113,21 @@ class Turn:
         """The moment whose first step is the choice that `play` offers from this one."""
         if moment.todo[0] is PAUSE:
             moment = _on(moment)
-        while type(result := self._steps[moment.todo[0].do](moment, moment.todo[0])) is Moment:
+        while type(result := self.step(moment)) is Moment:
             moment = result
         return moment
+
+    def step(self, moment: Moment) -> Moment | Dist[Moment] | Options:
+        """Take the first step alone, which may roll dice or offer a choice."""
+        return self._steps[moment.todo[0].do](moment, moment.todo[0])  # type: ignore[no-any-return]
+
+    def weapons(self, moment: Moment) -> list[Special]:
+        """The attacks that reach the foe and that it does not forbid, whether spent or not."""
+        fighter, posture = self.fighter, stance(moment.me, moment.tempo)
+        sweeping = any(row.sweep for row in moment.tempo.boosts)
+        in_reach = fighter.distance <= fighter.reach_when(posture)
+        normal = [self.sweep if sweeping else fighter.normal] * in_reach
+        return [w for w in (*normal, *self.specials) if not self._attack_with(w, moment).impossible]
 
     def _advance(self, moment: Moment) -> Any:
         """Take steps until one rolls dice or offers a choice, or the turn stops."""
@@ -206,26 +221,24 @@ class Turn:
         actor, first = min(step.actor, len(me.lives)), step.left
         others = [Step("act", None, actor - 1)] if actor > 1 else []
         options: Options = {}
-        sweeping = any(row.sweep for row in moment.tempo.boosts)
-        in_reach = fighter.distance <= fighter.reach_when(stance(me, moment.tempo))
-        normal = [self.sweep if sweeping else fighter.normal] * in_reach
-        for weapon in (*normal, *self.specials):
-            if not self._ready(weapon, moment) or self._attack_with(weapon, moment).impossible:
+        weapons = self.weapons(moment)
+        for weapon in weapons:
+            if not self._ready(weapon, moment):
                 continue
             spent = moment._replace(me=me.marked(weapon.power)) if weapon.uses else moment
             if weapon.each:
                 volley = [self._series(weapon, who, moment) for who in range(actor, 0, -1)]
                 options |= {weapon.power: _on(spent, *volley)} if first else {}
-            elif weapon.with_normal and normal and normal[0].power in options:
+            elif weapon.with_normal and NORMAL in options:
                 # It adds to the normal attack, so alone it is of use only to one who holds back.
-                both = [self._series(each, actor, moment) for each in (normal[0], weapon)]
+                both = [self._series(each, actor, moment) for each in (weapons[0], weapon)]
                 orders = {f"{weapon.power} last": both}
                 if weapon.with_normal == "either order":
                     orders[f"{weapon.power} first"] = both[::-1]
                 if self.may_hold:
                     orders[weapon.power] = both[1:]
                 else:
-                    del options[normal[0].power]
+                    del options[NORMAL]
                 options |= {name: _on(spent, *steps, *others) for name, steps in orders.items()}
             elif weapon.together == 1:
                 options[weapon.power] = _on(spent, self._series(weapon, actor, moment), *others)
@@ -276,8 +289,8 @@ class Turn:
         def carry_on(blow: Blow) -> Moment:
             killed, todo = len(blow.foe.lives) < len(foe.lives), rest
             attacker_fell = len(blow.me.lives) < len(me.lives)
-            if blow.hidden:
-                todo = _without_attacks(todo)
+            if blow.hidden and not killed:  # No attack was made, so another foe may be picked.
+                todo = (step._replace(dice=0), *todo)
             elif (can_go_on or blow.again) and step.room != 1 and not attacker_fell:
                 more = step._replace(
                     left=step.left if blow.again else left,
@@ -287,6 +300,8 @@ class Turn:
                     made=min(step.made + 1, _MOST_COUNTED) if self.counts_repeats else 0,
                 )
                 todo = (PAUSE, more, *todo) if blow.again else (more, *todo)
+            if blow.hidden:
+                return _moment(blow.me, blow.foe, (HIDDEN, *todo), TurnState(tempo.boosts))
             if not self.keeps_count or killed:
                 return _moment(blow.me, blow.foe, todo, TurnState(tempo.boosts))
             attacks = min(tempo.attacks + 1, _MOST_COUNTED)
@@ -309,10 +324,14 @@ def _on(moment: Moment, *steps: Step) -> Moment:
 
 
 def _moment(me: SideState, foe: SideState, todo: tuple[Step, ...], tempo: TurnState) -> Moment:
-    if todo and me.lives and foe.lives:
+    if todo and me.lives and (foe.lives or todo[-1] is OTHER_FOES):
         return Moment(me, foe, todo, tempo)
     return Moment(me, foe, ())
 
 
 def _without_attacks(todo: tuple[Step, ...]) -> tuple[Step, ...]:
-    return tuple(step for step in todo if step.do == "offer" and step.power.timing == "after")
+    return tuple(
+        step
+        for step in todo
+        if step is OTHER_FOES or (step.do == "offer" and step.power.timing == "after")
+    )
