@@ -4,10 +4,12 @@ from oddsmith.solver.attrition import Attrition, Firefight
 from oddsmith.solver.cycles import Endless
 from oddsmith.solver.phase_rules import Move, Phase, Position, Tally
 from oddsmith.solver.rules import Choice, End, Gain, Simultaneous
+from oddsmith.solver.skirmish import Action, Skirmish
 from oddsmith.solver.solution import Solution
 from oddsmith.solver.solving import solve
 
 __all__ = [
+    "Action",
     "Attrition",
     "Choice",
     "End",
@@ -18,6 +20,7 @@ __all__ = [
     "Phase",
     "Position",
     "Simultaneous",
+    "Skirmish",
     "Solution",
     "Tally",
     "solve",
