@@ -97,7 +97,7 @@ class Flow:
         amounts, positions = visits[met], np.broadcast_to(batch, met.shape)[met]
         for which, nodes, chances in turn.reached(turn.leave, rows[met], positions):
             leaving = amounts[which] * self._lowered(chances, sweeps)
-            _add(arrivals.reshape(-1), nodes * arrivals.shape[2] + column, leaving)
+            _add(arrivals.reshape(-1), nodes * np.size(arrivals, 2) + column, leaving)
 
 
 def _add(units: Array, places: Array, amounts: Array) -> None:
