@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from oddsmith.core import Dist, as_dist, chance
 from oddsmith.errors import OddsError
-from oddsmith.games.battle.units import Unit, plain
+from oddsmith.games.battle.units import Unit, called, plain
 
 # The hits that each group of an army can still take.
 Health: TypeAlias = tuple[int, ...]
@@ -111,17 +111,12 @@ def hits_of(fire: Mapping[Fraction, int]) -> Dist[int]:
 def read_army(text: str, units: Mapping[str, Unit], attacking: bool) -> Army:
     """The army of a text such as "3 infantry, 2 tanks"."""
     groups = []
-    items = re.split(r"[+;]|(?<!\d),|,(?!\d{3})", plain(text))
+    # A comma also marks thousands, and "and" may be part of a name.
+    items = re.split(r"[+;]|(?<!\d),|,(?!\d{3})|(?:&|\band) (?=\d)", plain(text))
     for item in filter(None, map(str.strip, items)):
-        digits, name = re.findall(r"(?:(\d[\d,]{0,12}) ?(?:x )?)?(.*)", item)[0]
-        known = [each for each in (name, name.removesuffix("s")) if each in units]
-        if not known:
-            raise OddsError(
-                f'Cannot read {item!r}. Write a count and a unit, as in "3 infantry, 1 tank". '
-                f"The units are {', '.join(units)}."
-            )
-        if count := int(digits.replace(",", "") or 1):
-            groups.append((units[known[0]], count))
+        count, unit = _group(item, units)
+        if count:
+            groups.append((unit, count))
     army = Army(tuple(groups), attacking)
     if not groups:
         raise OddsError('An army needs at least one unit, such as "3 infantry".')
@@ -132,3 +127,15 @@ def read_army(text: str, units: Mapping[str, Unit], attacking: bool) -> Army:
     if sum(unit.dice * count for unit, count in groups) > MOST_DICE:
         raise OddsError(f"An army can roll up to {MOST_DICE} dice a round.")
     return army
+
+
+def _group(item: str, units: Mapping[str, Unit]) -> tuple[int, Unit]:
+    """The count and the unit of "3 tanks", "3x tank", "tank x3" or "tank"."""
+    for form in ("{count} ?{name}", "{count} ?x ?{name}", "{name} x ?{count}"):
+        match = re.fullmatch(form.format(count=r"(?P<n>\d[\d,]{0,12})?", name="(?P<name>.+)"), item)
+        if match and (unit := called(match["name"], units)):
+            return int((match["n"] or "1").replace(",", "")), unit
+    raise OddsError(
+        f"Cannot read {item[:60]!r}. Write a count and a unit, with commas between groups, as in "
+        f'"3 infantry, 1 tank". The units are {", ".join(units)}.'
+    )

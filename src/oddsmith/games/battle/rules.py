@@ -1,7 +1,7 @@
 """A battle: opening fire, then rounds in which both sides fire at once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cache, partial
 from math import prod
@@ -12,12 +12,13 @@ from oddsmith.core import Dist, as_dist
 from oddsmith.games.battle.armies import Army, Health, hits_of
 from oddsmith.solver import Choice, End, Firefight, Solution, solve
 
+ATTACKER, DEFENDER = 0, 1
 # Up to this many pairs of sizes, a battle is solved in fractions.
 _SMALL = 150
 
 
 class Ends(NamedTuple):
-    """The chance of each pair of healths at the end, and a bound on the error of any event."""
+    """The chance of each possible pair of final healths, and a bound on the error of any event."""
 
     chances: Mapping[tuple[Health, Health], Fraction | float]
     error: float
@@ -30,8 +31,13 @@ class Battle(NamedTuple):
     defender: Army
     may_retreat: bool = False
 
+    @property
+    def armies(self) -> tuple[Army, Army]:
+        """The two armies, by side."""
+        return self.attacker, self.defender
+
     def score(self, end: tuple[Health, Health]) -> int:
-        """What the attacker wants the most of."""
+        """What the attacker wants the most of, and the defender the least."""
         if self.may_retreat:
             return self.defender.lost(end[1]) - self.attacker.lost(end[0])
         return any(end[0]) and not any(end[1])
@@ -40,59 +46,81 @@ class Battle(NamedTuple):
         """How the battle ends when both sides lose their units in the order listed."""
         pairs = sum(self.attacker.fresh) * sum(self.defender.fresh)
         if pairs <= _SMALL or budget.current().exact:
-            return ends_of(self.solved(picks_losses=False))
+            return ends_of(self.solved())
         return self.swept()
 
-    def solved(self, picks_losses: bool) -> Solution:
-        """The battle as a game. A state is a step, the two healths, and hits yet to be taken."""
-        attacker, defender = self.attacker, self.defender
-        armies = prod(n + 1 for n in attacker.fresh) if picks_losses else sum(attacker.fresh)
-        rolls = armies * sum(attacker.fresh) * sum(defender.fresh) ** 2 / 4
+    def solved(self, pickers: tuple[int, ...] = ()) -> Solution:
+        """The battle as a game, in which the sides in `pickers` pick their losses.
+
+        A state is a step, then each side's health and the hits that it has yet to take. The step
+        counts the volleys of opening fire so far, and is then "after" a round or "fighting" one.
+        """
+        attacker, defender = armies = self.armies
+        sizes = [sum(army.fresh) for army in armies]
+        healths = [
+            prod(n + 1 for n in army.fresh) if side in pickers else sizes[side]
+            for side, army in enumerate(armies)
+        ]
+        rolls = prod(healths) * prod(sizes) / 4
         budget.require("seconds", rolls / 50_000, "Solving this battle move by move")
-        opening = list(defender.opening_fire(attacker))
-        roll = cache(lambda army, health: hits_of(army.fire(health)))
+        opening = [
+            (side, hits, targets)
+            for side in (DEFENDER, ATTACKER)
+            for hits, targets in armies[1 - side].opening_fire(armies[side])
+        ]
+        roll = cache(lambda side, health: hits_of(armies[side].fire(health)))
+        losses = cache(lambda side, *struck: list(armies[side].losses(*struck)))
+
+        def struck(side: int, health: Health, hits: int, targets: tuple[str, ...] = ()) -> Any:
+            if side in pickers:
+                return health, min(hits, sum(health))
+            return armies[side].after(health, hits, targets), 0
 
         @cache
-        def defender_after(mine: Health, yours: Health) -> Dist[Health]:
-            return roll(attacker, mine).map(partial(defender.after, yours))
+        def under_fire(side: int, health: Health, enemy: Health) -> Dist[Any]:
+            return roll(1 - side, enemy).map(lambda hits: struck(side, health, hits))
 
-        def take(step: object, yours: Health, ways: Iterable[Health]) -> Any:
-            if picks_losses:
-                return Choice({way: (step, way, yours, 0) for way in ways})
-            return (step, next(iter(ways)), yours, 0)
+        def changed(state: Any, side: int, new: Any) -> Any:
+            return (state[0], state[1], new) if side == DEFENDER else (state[0], new, state[2])
 
         def rule(state: Any) -> Any:
-            if state == "start":
-                return _opened(defender, attacker).map(lambda yours: (0, attacker.fresh, yours, 0))
-            step, mine, yours, hits = state
-            if step in range(len(opening)):  # The steps that are numbers are the opening fire.
-                shots, targets = opening[step]
+            step, *sides = state
+            for side in (DEFENDER, ATTACKER):
+                health, hits = sides[side]
                 if hits:
-                    return take(step + 1, yours, attacker.losses(mine, hits, targets))
-                return shots.map(lambda n: (step if n else step + 1, mine, yours, n))
-            if hits:
-                return take("next", yours, attacker.losses(mine, hits))
+                    ways = losses(
+                        side, health, hits, () if step == "after" else opening[step - 1][2]
+                    )
+                    return Choice({way: changed(state, side, (way, 0)) for way in ways}, side)
+            if step in range(len(opening)):
+                side, shots, targets = opening[step]
+                results = shots.map(lambda hits: struck(side, sides[side][0], hits, targets))
+                return results.map(lambda new: changed((step + 1, *sides), side, new))
+            (mine, _), (yours, _) = sides
             end = End((mine, yours), score=self.score((mine, yours)))
             if not (any(mine) and any(yours) and (attacker.fire(mine) or defender.fire(yours))):
                 return end
-            if step == "next" and self.may_retreat:
-                return Choice({"fight": ("fight", mine, yours, 0), "retreat": end})
-            taken = roll(defender, yours).clip(high=sum(mine))
-            return defender_after(mine, yours).combine(taken, lambda y, n: ("next", mine, y, n))
+            if step == "after" and self.may_retreat:
+                return Choice({"fight": ("fighting", *sides), "retreat": end})
+            taken, dealt = under_fire(ATTACKER, mine, yours), under_fire(DEFENDER, yours, mine)
+            return taken.combine(dealt, lambda *both: ("after", *both))
 
-        return solve(rule, "start")
+        return solve(rule, (0, (attacker.fresh, 0), (defender.fresh, 0)))
 
     def swept(self) -> Ends:
         """The same as `in_listed_order`, in floats, which is far quicker for large armies."""
         attacker, defender = self.attacker, self.defender
-        starts = list(_opened(attacker, defender).items())
+        starts, others = (list(_opened(*pair).items()) for pair in (self.armies, self.armies[::-1]))
+        pairs = (sum(attacker.fresh) + 1) * (sum(defender.fresh) + 1)
+        work = len(starts) * len(others) * (pairs / 2e6 + pairs**2 / 1e10 + 1e-3)
+        budget.require("seconds", work, "Fighting on from each result of the opening fire")
         lines = [attacker.line(start) for start, _ in starts]
         fire = _along(lines, attacker.fire)
         whole = attacker.lost((0,) * len(attacker.groups))
         kept = _along(lines, lambda health: whole - attacker.lost(health))
         chances: dict[tuple[Health, Health], float] = defaultdict(float)
-        error, cases = 0.0, 0
-        for start, share in _opened(defender, attacker).items():
+        error = 0.0
+        for start, share in others:
             # A side that the opening fire destroys fights no round, and so does no harm.
             theirs = defender.line(start)
             worth = (kept, [defender.lost(each) for each in theirs]) if self.may_retreat else None
@@ -102,8 +130,8 @@ class Battle(NamedTuple):
                 fought = ends if any(first) and any(start) else {(-1, -1): 1.0}
                 for (mine, yours), each in fought.items():
                     chances[line[mine], theirs[yours]] += weight * each
-            error, cases = max(error, fight.error), cases + len(lines)
-        return Ends(chances, error + (cases + 2) * 2.0**-52)
+            error = max(error, fight.error)
+        return Ends(chances, error + (len(starts) * len(others) + 2) * 2.0**-52)
 
 
 def ends_of(game: Solution) -> Ends:
@@ -119,5 +147,7 @@ def _opened(army: Army, enemy: Army) -> Dist[Health]:
     """An army's health after the enemy's opening fire, with losses in the listed order."""
     health = as_dist(army.fresh)
     for hits, targets in enemy.opening_fire(army):
+        seconds = len(health.outcomes()) * len(hits.outcomes()) / 5_000
+        budget.require("seconds", seconds, "Fighting on from each result of the opening fire")
         health = health.combine(hits, partial(army.after, targets=targets))
     return health

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -40,6 +41,15 @@ BUILT_IN = {
         Unit("aa", 0, 0, 5, opening_defense=1, opening_shots=3, targets=("fighter", "bomber")),
     )
 }
+_NICKNAMES = {
+    "infantry": "inf|infantrym[ae]n",
+    "artillery": "art|arty",
+    "tank": "arm|armou?r",
+    "fighter": "fig|ftr",
+    "bomber": "bom|bmb",
+    "aa": "(aaa?|anti[- ]?air(craft)?)([- ](gun|artillery))?",
+}
+_PLURALS = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("men", "man"), ("ves", "f"))
 _RANGES = dict.fromkeys(("attack", "defense", "opening_attack", "opening_defense"), (0, 6))
 _RANGES |= {"cost": (0, 10**6), "dice": (1, 10), "hits": (1, 20), "opening_shots": (1, 10)}
 _SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -49,6 +59,13 @@ _Rows = Iterator[tuple[str, Mapping[str, Any]]]
 def plain(name: object) -> str:
     """A name in lower case, with single spaces."""
     return " ".join(str(name).lower().split())
+
+
+def called(name: str, units: Mapping[str, Unit]) -> Unit | None:
+    """The unit that a name means, in the plural too, or by a player's short name for it."""
+    names = [name.removesuffix(end) + one for end, one in _PLURALS if name.endswith(end)]
+    names += [unit for unit, nick in _NICKNAMES.items() for n in names if re.fullmatch(nick, n)]
+    return next((units[each] for each in names if each in units), None)
 
 
 def read_units(text: str) -> dict[str, Unit]:
@@ -79,35 +96,47 @@ def _toml_rows(text: str) -> _Rows:
         data = tomllib.loads(text)
     except ValueError as error:
         raise OddsError(f"The file is not valid TOML: {error}.") from None
-    _check_format(data.pop("format", FORMAT))
+    _check_format(data.pop("format", FORMAT), "The file")
     rows = data.pop("unit", [])
     if data or not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise OddsError("The file must hold only its format, and each unit under a line [[unit]].")
     for number, row in enumerate(rows, 1):
-        yield f"Unit {row.get('name', number)!r}", row
+        yield f"Unit {row.get('name') or number!r}", {_key(key): row[key] for key in row}
 
 
 def _csv_rows(text: str) -> _Rows:
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    # The headings may stand below a title.
+    top = re.search(r"^(?=.*\bname\b)(?=.*\battack\b).*", text, re.MULTILINE | re.IGNORECASE)
+    if not top:
+        raise OddsError(
+            "A CSV file needs a line of headings, such as name,attack,defense,cost. "
+            "A TOML file needs a line [[unit]] above each unit."
+        )
+    above, delimiter = text.count("\n", 0, top.start()), max(",;\t", key=top[0].count)
+    lines = io.StringIO("\n" * above + text[top.start() :])
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows = ([cell.strip() for cell in row] for row in reader if "".join(row).strip())
     try:
-        header = [plain(cell).replace(" ", "_") for cell in next(rows, [])]
-        if "name" not in header or any(header.count(key) > 1 for key in header if key):
-            raise OddsError("Line 1 must name each column once, such as name,attack,defense,cost.")
+        header = [_key(cell) for cell in next(rows, [])]
+        if any(count > 1 for key, count in Counter(header).items() if key):
+            raise OddsError(f"Line {above + 1} has the same heading twice.")
         for cells in rows:
             if any(cells[len(header) :]):
                 raise OddsError(f"Line {reader.line_num} has more cells than there are columns.")
             row = {key: cell for key, cell in zip(header, cells, strict=False) if cell}
-            _check_format(row.pop("format", FORMAT))
+            _check_format(row.pop("format", FORMAT), f"Line {reader.line_num}")
             yield f"Line {reader.line_num}", row
     except csv.Error as error:
         raise OddsError(f"Line {reader.line_num} is not valid CSV: {error}.") from None
 
 
-def _check_format(version: object) -> None:
+def _key(heading: str) -> str:
+    return plain(heading).replace(" ", "_").replace("defence", "defense")
+
+
+def _check_format(version: object, place: str) -> None:
     if str(version).removesuffix(".0") != str(FORMAT):
-        raise OddsError(f"The file has format {version!r}, and this Oddsmith reads {FORMAT}.")
+        raise OddsError(f"{place} has format {version!r}, and this Oddsmith reads {FORMAT}.")
 
 
 def _unit(row: Mapping[str, Any]) -> Unit:
@@ -129,6 +158,7 @@ def _field(key: str, value: object) -> Any:
     text = plain(value)
     if key in _RANGES:
         low, high = _RANGES[key]
+        text = re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", text)
         if not re.fullmatch(r"\d{1,9}(\.0+)?", text) or not low <= float(text) <= high:
             raise OddsError(f"{key} must be a whole number from {low} to {high:,}, not {value!r}.")
         return int(float(text))

@@ -17,16 +17,18 @@ from oddsmith import budget
 Line: TypeAlias = Sequence[Mapping[Fraction, int]]
 # What each size of each first line is worth, and each size of the second.
 Worth: TypeAlias = tuple[Sequence[Sequence[int]], Sequence[int]]
+# Added to chances above 0, so that no product of three underflows and 0 always means impossible.
+_LIFT = 2.0**-300
 
 
 class Firefight:
     """Fights of each line in `firsts` against `second`, in which a hit takes 1 from a side's size.
 
-    `ends[line]` maps the two sizes at the end to their chance, as a float. A fight ends when a side
-    is gone or neither can hit. Given `worth`, whole numbers from 0 whose sum scores an end, the
-    first side also stops after any round if that raises its mean score. `error` bounds the sum of
-    the errors of one line's chances, under the stops that were chosen. No other stops would raise
-    the mean score by more than `error` times the highest score.
+    `ends[line]` maps each possible pair of final sizes to its chance, as a float. A fight ends when
+    a side is gone or neither can hit. Given `worth`, whole numbers from 0 whose sum scores an end,
+    the first side also stops after any round if that raises its mean score. `error` bounds the sum
+    of the errors of one line's chances, under the stops that were chosen. No other stops would
+    raise the mean score by more than `error` times the highest score.
 
     >>> line = [{}, {Fraction(1, 2): 1}]
     >>> round(Firefight([line], line).ends[0][1, 0], 9)
@@ -60,7 +62,7 @@ class Firefight:
         )
         # A step reads each side's hits twice, each behind at most 2 roundings a die, and its sums
         # have at most rows + 2 * columns terms. A fight has under rows + columns steps. Counting
-        # 2^-52 a rounding covers the higher powers and underflow, and the first 2 covers the stops.
+        # 2^-52 a rounding covers the higher powers and _LIFT, and the first 2 covers the stops.
         self.error = 2 * (rows + columns) * (4 * dice + rows + 2 * columns + 12) * 2.0**-52
 
     def _round(self, size: int) -> tuple[Any, Any]:
@@ -107,11 +109,10 @@ class Firefight:
                 # The first round is fought even from a state at which the side would stop.
                 reached[line, : size + 1] = np.outer(taken[-1], dealt[line, -1])
             row = reached[:, size]
-            unhurt = rounds_here[:, size] * taken[:, size]
+            unhurt = (rounds_here[:, size] * taken[:, size])[:, :, None] * dealt
             for other in range(reached.shape[2] - 1, 0, -1):
-                staying = row[:, other] * unhurt[:, other]
-                row[:, :other] += staying[:, None] * dealt[:, other, :other]
-            rounds = row * rounds_here[:, size]
+                row[:, :other] += _lifted(row[:, other, None]) * unhurt[:, other, :other]
+            rounds = _lifted(row) * rounds_here[:, size]
             reached[:, :size] += (taken[:, :size].T * rounds[:, None, :]) @ dealt
         return reached * self._stops
 
@@ -126,7 +127,7 @@ def _hits(line: Line, sizes: int, counts: int) -> Any:
         budget.tick()
         hits = np.ones(1)
         for chance, dice in line[size].items() if 0 < size < len(line) else ():
-            hits = np.convolve(hits, binomial(dice, chance.numerator, chance.denominator))
+            hits = _lifted(np.convolve(hits, binomial(dice, chance.numerator, chance.denominator)))
         table[size, : len(hits)] = hits[:counts]
         table[size, -1] += hits[counts:].sum()
     return table
@@ -134,6 +135,10 @@ def _hits(line: Line, sizes: int, counts: int) -> Any:
 
 def _binomial(dice: int, faces: int, sides: int) -> list[float]:
     """The chance of each number of hits, rounded once."""
+    ways = (comb(dice, k) * faces**k * (sides - faces) ** (dice - k) for k in range(dice + 1))
     total = sides**dice
-    misses = sides - faces
-    return [comb(dice, k) * faces**k * misses ** (dice - k) / total for k in range(dice + 1)]
+    return [max(count / total, _LIFT) if count else 0.0 for count in ways]
+
+
+def _lifted(chances: Any) -> Any:
+    return chances + (chances > 0) * _LIFT
