@@ -312,7 +312,7 @@ def test_bad_input_is_named(army, units, message):
     [
         ("50 infantry, 30 tank, 20 fighter", "best"),
         ("50 infantry, 30 tank, 20 fighter", "defender"),
-        ("8 infantry, 6 tank, 4 artillery, 2 fighter", "both"),
+        ("5 infantry, 3 tank, 2 artillery, 2 fighter", "both"),
         ("100 drone, 100 frigate", "listed"),
     ],
 )

@@ -196,7 +196,9 @@ def _survivors(tally: _Tally) -> list[Table | Chart]:
     rows = [[n, *(tally.chance(side, n) for side in sizes)] for n in range(most + 1)]
     columns = [Column("Attacker", "chance"), Column("Defender", "chance")]
     table = Table("Survivors", [Column("Units left", "number"), *columns], rows)
-    return [kinds, Chart("bars" if most <= 30 else "lines", table), table]
+    # The chance of being wiped out would dwarf the rest of the chart.
+    drawn = Table("Survivors, if any", table.columns, rows[1:] or rows)
+    return [kinds, Chart("bars" if most <= 30 else "lines", drawn), table]
 
 
 def _standing(army: Army, place: int, health: Health) -> int:
@@ -221,7 +223,9 @@ def _retreats(tally: _Tally) -> list[Table]:
     rows: list[list[Cell]] = []
     for chance, mine, least, most in sorted(likeliest, key=lambda run: (-sum(run[1]), run[1:])):
         span = _state(defender, least)
-        span = span if least == most else f"from {span} up to {_state(defender, most)}"
+        if least != most:
+            top = "its whole army" if most == defender.fresh else _state(defender, most)
+            span = f"from {span} up to {top}"
         rows.append([_state(attacker, mine), span, bounded(min(chance, 1), tally.error)])
     columns = [Column("Attacker has"), Column("Defender has")]
     note = f"The {len(rows)} likeliest of {len(runs):,} cases." if len(rows) < len(runs) else ""

@@ -63,6 +63,7 @@ class Battle(NamedTuple):
         ]
         rolls = prod(healths) * prod(sizes) / 4
         budget.require("seconds", rolls / 50_000, "Solving this battle move by move")
+        budget.require("megabytes", rolls / 1_500, "Solving this battle move by move")
         opening = [
             (side, hits, targets)
             for side in (DEFENDER, ATTACKER)
