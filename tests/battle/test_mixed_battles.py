@@ -233,7 +233,7 @@ def test_the_retreat_table_leaves_out_a_defense_that_is_worth_fighting():
 
 def test_planes_alone_win_but_do_not_capture():
     assert "never captures the territory, since fighter" in battle("2 fighter", "1 tank").answer
-    assert "capture" not in battle("2 tank", "1 fighter").answer
+    assert "capture" not in battle("1 fighter, 1 tank", "1 fighter").answer
 
 
 @pytest.mark.parametrize(
@@ -312,7 +312,7 @@ def test_bad_input_is_named(army, units, message):
     [
         ("50 infantry, 30 tank, 20 fighter", "best"),
         ("50 infantry, 30 tank, 20 fighter", "defender"),
-        ("5 infantry, 3 tank, 2 artillery, 2 fighter", "both"),
+        ("5 infantry, 3 tank, 2 artillery, 2 fighter, 1 bomber", "both"),
         ("100 drone, 100 frigate", "listed"),
     ],
 )

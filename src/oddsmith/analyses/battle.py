@@ -63,7 +63,8 @@ def battle(
 
     rows: list[list[Cell]] = [["The attacker wins", figures["win"]]]
     answer = f"The attacker wins {how_often(figures['win'])}."
-    if planes := dict.fromkeys(unit.name for unit, _ in mine.groups if not unit.captures):
+    if "win without capture" in tally.results:
+        planes = dict.fromkeys(unit.name for unit, _ in mine.groups if not unit.captures)
         rows.append(["The attacker wins, and can capture", figures["captures"]])
         often = "captures the territory " + how_often(figures["captures"])
         often = often if "capture" in tally.results else "never captures the territory"
@@ -192,13 +193,14 @@ def _survivors(tally: _Tally) -> list[Table | Chart]:
             sizes[side][army.size(left)] += chance
     columns = [Column("Side"), Column("Unit"), Column("Start", "number")]
     kinds = Table("Survivors by unit", [*columns, Column("Mean left", "number")], rows)
-    most = max(max(side) for side in sizes)
-    rows = [[n, *(tally.chance(side, n) for side in sizes)] for n in range(most + 1)]
+    # The chance to have nothing left goes in a note, as it would dwarf the rest of the chart.
+    most = max(1, *(max(side) for side in sizes))
+    rows = [[n, *(tally.chance(side, n) for side in sizes)] for n in range(1, most + 1)]
+    mine, yours = (how_often(tally.chance(side, 0)) for side in sizes)
+    note = f"The attacker has nothing left {mine}, and the defender {yours}."
     columns = [Column("Attacker", "chance"), Column("Defender", "chance")]
-    table = Table("Survivors", [Column("Units left", "number"), *columns], rows)
-    # The chance of being wiped out would dwarf the rest of the chart.
-    drawn = Table("Survivors, if any", table.columns, rows[1:] or rows)
-    return [kinds, Chart("bars" if most <= 30 else "lines", drawn), table]
+    table = Table("Survivors", [Column("Units left", "number"), *columns], rows, note)
+    return [kinds, Chart("bars" if most <= 30 else "lines", table), table]
 
 
 def _standing(army: Army, place: int, health: Health) -> int:
