@@ -8,8 +8,7 @@ import pytest
 from oddsmith import Dist, P
 from oddsmith.analyses import heroscape
 from oddsmith.games.heroscape.cards.official import official_powers
-from oddsmith.games.heroscape.d20 import roll_table, rows_of
-from oddsmith.games.heroscape.duels import Duel
+from oddsmith.games.heroscape.d20 import rows_of
 from oddsmith.games.heroscape.fighters import face_off
 from oddsmith.games.heroscape.turns import HOLD, Turn
 from tests.heroscape.oracle import HALF, THIRD, damage, hit
@@ -108,7 +107,6 @@ def test_concentrated_will_comes_in_the_third_turn_of_each_round():
         means.append(ends.map(lambda end: 60 - end.foe.lives[0]).mean())
         me = next(iter(ends.weights)).me
     assert means == [3 * HALF, 3 * HALF, 4 * HALF]
-    assert Duel(side("Shiori"), side("Frail")).renewed == {"Concentrated Will"}
 
 
 @pytest.mark.parametrize("name", ["Haluchott", "Siege", "Scavorith", "Eel & F", "Blink"])
@@ -212,15 +210,6 @@ def test_no_bonus_changes_a_table_that_stands_for_a_combat_die(bonus):
 
     assert chance("Mortal Blow") == HALF
     assert chance("Poison Weapons") == F(9 + bonus, 20)
-
-
-def test_a_gaze_clears_the_named_markers_and_no_others():
-    gazer, shiori = face_off(side("Dünd"), side("Shiori"), 1)
-    (table,) = official_powers()["Crippling Gaze 15"].effects
-    marked = shiori.start.marked("Concentrated Will").marked("Concentrated Will").marked("Other")
-    marks = roll_table(gazer, table, gazer.start, marked).map(lambda rolled: rolled.foe.marks)
-    kept = marks.map(lambda left: (left.count("Concentrated Will"), left.count("Other")))
-    assert dict(kept.items()) == {(0, 1): F(6, 20), (2, 1): F(14, 20)}
 
 
 @pytest.mark.parametrize(("wounds", "may_hold"), [(3, True), (4, False)])

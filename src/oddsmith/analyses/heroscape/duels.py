@@ -296,6 +296,7 @@ def _assumptions(
         if fighter.side.closing:
             lines.append(f"{name} closes in, so its first turn is a charge.")
         lines += wording.circumstances(fighter.side, name)
+        lines += [line for line in fighter.assumptions if line not in lines]
         if fighter.figures > 1 and fighter.card.life > 1:
             lines.append(f"Attacks on {name} go at its most wounded figure.")
         reach = counted(fighter.caught, "figure")

@@ -1,7 +1,7 @@
 """One attack by one figure: the dice that each side rolls, and all that follows from them."""
 
 from collections.abc import Hashable
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 from oddsmith.core import Dist
@@ -26,6 +26,10 @@ from oddsmith.games.heroscape.d20 import (
 )
 from oddsmith.games.heroscape.dice import AttackRoll, DefenseRoll, Exchange, Hit, exchange, on_d20
 from oddsmith.games.heroscape.fighters import EVERY, NORMAL, Fighter, SideState
+from oddsmith.games.heroscape.order_markers import LINGERING
+
+# The fields of an effect that make its dice depend on how the duel stands.
+_VARYING = ("per", "uses_per_figure", "foe_marker", "instead_of_defense")
 
 
 class TurnState(NamedTuple):
@@ -73,6 +77,8 @@ def _amount(
         return 0
     if effect.per in ("lone foe", "isolated foe"):
         return int(owner.group("engaged" if effect.per == "lone foe" else "cluster", foe) == 1)
+    if effect.per == "last order marker":
+        return int(len(owner.orders.hidden(own.marks)) == 1)
     count = {
         "wound": owner.card.life - life,
         "foe wound": foe_wounds,
@@ -82,6 +88,7 @@ def _amount(
         "earlier attack": at.attacks,
         "earlier wound": at.wounds,
         "repeat": at.repeats,
+        "foe order marker": owner.enemy.orders.at_stake and owner.enemy.orders.revealed(foe.marks),
     }[effect.per]
     return int(count >= effect.at) if effect.at else min(count, effect.most)
 
@@ -109,13 +116,13 @@ class Attack:
         self.hides = self.enemy.acting(Hide, self.targeted)
         everything = [*fighter.effects, *self.enemy.effects]
         self.sets_off = any(
-            isinstance(e, Roll) and e.timing in ("wound", "kill", "death", "mishap")
+            isinstance(e, Roll) and e.timing in ("wound", "kill", "death", "mishap", "block")
             for e in everything
         )
         # Without these, the dice are the same in every position.
         met = "charging" in posture and self.enemy.tables("approach", frozenset())
         self.varies = bool(weapon.blast or met) or any(
-            getattr(e, "per", None) or getattr(e, "uses_per_figure", None) for e in everything
+            getattr(e, field, None) for e in everything for field in _VARYING
         )
         self._rolls: dict[Hashable, Dist[Exchange]] = {}
         self.impossible = bool(fighter.barred_by(weapon))
@@ -131,7 +138,7 @@ class Attack:
     ) -> tuple[AttackRoll, tuple[DefenseRoll, ...]]:
         """The attack roll, and the defense roll of each figure that it hits, the target first."""
         fighter, enemy, weapon = self.fighter, self.enemy, self.weapon
-        life, foe_wounds = me.lives[actor], enemy.card.life - foe.lives[target]
+        life, foe_wounds = me.life(actor), enemy.card.life - foe.life(target)
         fewer = 0
         for bonus in self.bonuses:
             count = _amount(bonus, fighter, me, foe, life, foe_wounds, tempo)
@@ -142,16 +149,17 @@ class Attack:
             dice += fighter.height + sum(row.attack for row in tempo.boosts)
             dice -= me.charging and me.marks.count(SNARED) >= -actor
             for curse in self.curses:
-                counts = (foe.lives[target], fighter.card.life - life, TurnState())
+                counts = (foe.life(target), fighter.card.life - life, TurnState())
                 dice += curse.foe_attack * _amount(curse, enemy, foe, me, *counts)
+        skulls = [e for e in self.skulls if not e.foe_marker or e.foe_marker in foe.marks]
         swing = AttackRoll(
             max(0, dice),
-            max((effect.worth for effect in self.skulls), default=1),
-            sum(effect.automatic for effect in self.skulls),
-            any(effect.reroll_one for effect in self.skulls),
-            next((effect.perfect for effect in self.skulls if effect.perfect), None),
+            max((effect.worth for effect in skulls), default=1),
+            sum(effect.automatic for effect in skulls),
+            any(effect.reroll_one for effect in skulls),
+            next((effect.perfect for effect in skulls if effect.perfect), None),
             weapon.again - fighter.d20 if isinstance(weapon.again, int) else weapon.again,
-            any(effect.pierce for effect in self.skulls),
+            any(effect.pierce for effect in skulls),
         )
         capping: list[Row | Dice] = [*tempo.boosts, *self.bonuses]
         caps = [each.defense_cap for each in capping if each.defense_cap is not None]
@@ -179,7 +187,7 @@ class Attack:
         occasion: frozenset[str],
         caps: list[int],
     ) -> DefenseRoll:
-        life, foe_wounds = force.lives[figure], self.fighter.card.life - attacker_life
+        life, foe_wounds = force.life(figure), self.fighter.card.life - attacker_life
         dice = owner.card.defense + (0 if self.weapon.ignores_height else owner.height) + change
         for bonus in owner.acting(Dice, occasion):
             count = _amount(bonus, owner, force, other, life, foe_wounds, TurnState())
@@ -205,6 +213,7 @@ class Attack:
             counters,
             tuple(saves),
             any(effect.clash for effect in self.skulls),
+            life if any(save.instead_of_defense for save, _ in saves) else 0,
         )
 
     def make(
@@ -248,8 +257,12 @@ class Attack:
         if self.backfires:
             mine, hits = _take(self.fighter, me, hits[-1:], len(me.lives) + actor), hits[:-1]
         theirs = _take(self.enemy, foe, hits, target)
-        wounds = foe.lives[target] if hit.slain else hit.wounds
-        killed = wounds >= foe.lives[target]
+        life = foe.life(target)
+        wounds = life if hit.slain else hit.wounds
+        killed = hit.slain or (wounds >= life and LINGERING not in foe.marks)
+        if spent := self.weapon.spends:
+            kept = (spent,) * (mine.marks.count(spent) - len(hits))
+            mine = reduce(SideState.marked, kept, mine.unmarked({spent}))
         if self.weapon.or_die and not killed and len(mine.lives) == len(me.lives):
             mine = mine.hurt(actor, EVERY)
         if self.weapon.hurt and len(mine.lives) == len(me.lives):
@@ -265,6 +278,8 @@ class Attack:
                 if wounds >= table.least_wounds:
                     blow = then(blow, self._deepen(table, EVERY if killed else target, wounds))
             blow = then(blow, lambda now: self._count_the_dead(now, me, foe, hit))
+            blocks = sum(not (each.wounds or each.slain) for each in hits)
+            blow = enemy_sets_off(self.fighter, "block", self.splashed, blow, blocks)
         if self.hides or self.weapon.again in ("wound", "kill"):
             blow = then(blow, lambda now: self._react(now, len(now.foe.lives) < len(foe.lives)))
         return blow
@@ -314,7 +329,7 @@ def _take(owner: Fighter, force: SideState, hits: tuple[Hit, ...], first: int) -
     # From the back, so that a figure's death does not renumber those still to be hit.
     for place in range(len(hits) - 1, -1, -1):
         hit = hits[place]
-        if hit.wounds or hit.slain:
+        if (hit.wounds or hit.slain) and force.lives:  # Shared life may have run out.
             force = force.hurt(first + place, EVERY if hit.slain else hit.wounds)
     for hit in hits:
         if save := hit.saved_by:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from oddsmith.core import Dist
 from oddsmith.games.heroscape.cards.mechanics import Dice, Roll, Row, Save
 from oddsmith.games.heroscape.dice import on_d20
-from oddsmith.games.heroscape.fighters import EVERY, Fighter, SideState, attack_count
+from oddsmith.games.heroscape.fighters import DOOMED, EVERY, Fighter, SideState, attack_count
 
 NOTHING = Row()
 SNARED = "Snared"  # One marker for each figure that attacks with a die less in its charge.
@@ -57,6 +57,10 @@ def roll_table(
     fighter: Fighter, table: Roll, me: SideState, foe: SideState, target: int = 0, times: int = 1
 ) -> Dist[Rolled] | Rolled:
     """Roll a table as often as it calls for, starting on one of the enemy's figures."""
+    if table.once_a_turn:
+        if table.turn_marker in me.marks:
+            return Rolled(me, foe, target=target)
+        me = me.marked(table.turn_marker)
     times *= attack_count(table)
     if table.among:
         times = min(times, fighter.group(table.among, foe))
@@ -127,9 +131,14 @@ def _apply(fighter: Fighter, table: Roll, row: Row, before: Rolled) -> Any:
     def carry_on(now: SideState) -> Any:
         snared = row.snares and len(now.lives) == len(foe.lives)
         result = after._replace(foe=now.marked(SNARED) if snared else now)
-        if not (row.again and now != foe and len(now.lives) == len(foe.lives)):
+        doomed = DOOMED in now.marks
+        if not (row.again and (now != foe or doomed) and len(now.lives) == len(foe.lives)):
             return result
-        return then(rows_of(table, fighter.d20), lambda row: _apply(fighter, table, row, result))
+        rows = rows_of(table, fighter.d20)
+        if doomed:  # More wounds change nothing, so only the row that ends the rolling counts.
+            rows = Dist([rows]) if isinstance(rows, Row) else rows
+            rows = Dist({row: n for row, n in rows.weights.items() if not row.again} or [NOTHING])
+        return then(rows, lambda row: _apply(fighter, table, row, result))
 
     return then(struck, carry_on)
 
@@ -144,6 +153,8 @@ def _own_side(fighter: Fighter, table: Roll, row: Row, me: SideState) -> SideSta
         me = fighter.revived(me)
     if row.marker and me.marks.count(table.power) < _marker_limit(fighter, table.power):
         me = me.marked(table.power)
+    if row.veil and row.veil not in me.marks:
+        me = me.marked(row.veil)
     if row.hurt:
         me = me.hurt(-1, row.hurt)
     return me.hurt(0, EVERY) if row.sacrifice and me.lives else me
@@ -158,10 +169,11 @@ def _marker_limit(fighter: Fighter, power: str) -> int:
 def _enemy_side(fighter: Fighter, table: Roll, row: Row, foe: SideState, target: int) -> Any:
     if row.captures:
         return foe._replace(lives=())
-    if row.clears:
-        foe = foe._replace(marks=tuple(mark for mark in foe.marks if mark != row.clears))
     if row.stuns and table.round_marker not in foe.marks:
         foe = foe.marked(table.round_marker)
+    result: Any = foe
+    if row.discards and (hidden := fighter.enemy.orders.hidden(foe.marks)):
+        result = Dist(map(foe.marked, hidden))
 
     def strike(figure: int, wounds: int, destroys: bool) -> Any:
         def rule(now: SideState) -> Any:
@@ -172,7 +184,7 @@ def _enemy_side(fighter: Fighter, table: Roll, row: Row, foe: SideState, target:
         return rule
 
     # From the back, so that a figure's death does not renumber those still to be struck.
-    result = strike(target + 1 if target < EVERY else 0, row.splash, False)(foe)
+    result = then(result, strike(target + 1 if target < EVERY else 0, row.splash, False))
     caught = fighter.group(table.blast, foe) if table.blast else 1
     for figure in reversed(range(target, target + caught)):
         result = then(result, strike(figure, row.wounds, row.destroys))

@@ -1,6 +1,6 @@
 """Two cards set against each other: where they stand, and which of their powers are in play."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, TypeVar, get_args
 
@@ -14,13 +14,16 @@ from oddsmith.games.heroscape.cards.mechanics import (
     Hide,
     Hold,
     Idle,
+    Lingers,
     Place,
     Roll,
+    Shared,
     Special,
     Steadfast,
     Unmodelled,
 )
 from oddsmith.games.heroscape.cards.roster import Stack
+from oddsmith.games.heroscape.order_markers import EACH_ROUND, LINGERING, OrderMarkers
 
 Kind = TypeVar("Kind", bound=Effect)
 NORMAL = "Normal attack"
@@ -28,6 +31,7 @@ PLACES = frozenset(get_args(Place))
 UNMODELLED = "unmodelled"  # In `without`, this stands for every power that is not modelled.
 MOST_FIGURES = 200  # Eight times a usual army.
 EVERY = 999  # More figures than any side fields, and more life than any figure has.
+DOOMED = "Doomed"  # The mark of a figure that lingers with wounds enough to destroy it.
 
 
 class Side(NamedTuple):
@@ -42,23 +46,40 @@ class Side(NamedTuple):
 
 
 class SideState(NamedTuple):
-    """What changes about a side: the life left in each figure, least first, and its markers."""
+    """What changes about a side: the life left in each figure, least first, and its markers.
+
+    Where figures share their life, one of them holds it all and the others have 0.
+    """
 
     lives: tuple[int, ...]
     marks: tuple[str, ...] = ()
     charging: bool = False
 
+    def life(self, figure: int) -> int:
+        """The wounds that would destroy one figure."""
+        return self.lives[figure] or sum(self.lives)
+
     def hurt(self, figure: int, wounds: int) -> "SideState":
         """After one figure takes wounds; those past its life are lost."""
         lives = list(self.lives)
+        if 0 in lives:
+            shared = sum(lives) - (0 if wounds == EVERY else wounds)
+            others = (0,) * (len(lives) - 1 - (wounds == EVERY))
+            return self._replace(lives=(shared, *others) if shared > 0 else ())
         lives[figure] -= wounds
         if lives[figure] <= 0:
+            if LINGERING in self.marks and wounds != EVERY:
+                return self.unmarked({DOOMED}).marked(DOOMED)
             del lives[figure]
         return SideState(tuple(lives), self.marks, self.charging)
 
     def marked(self, power: str) -> "SideState":
         """With one more marker of a power."""
         return SideState(self.lives, tuple(sorted((*self.marks, power))), self.charging)
+
+    def unmarked(self, powers: Container[str]) -> "SideState":
+        """Without any marker of these powers."""
+        return self._replace(marks=tuple(mark for mark in self.marks if mark not in powers))
 
 
 class Fighter:
@@ -75,6 +96,13 @@ class Fighter:
         self.effects = _effects_at(side, foe, distance, Hold in opposed)
         if Steadfast in opposed:
             self.effects = [e for e in self.effects if not (isinstance(e, Roll) and e.captures)]
+        kinds = set(map(type, self.effects))
+        self.lingers, self.shares_life = Lingers in kinds, Shared in kinds
+        if self.lingers or self.shares_life:
+            self._check_life()
+        self.orders = OrderMarkers(self.effects, theirs)
+        if self.orders.followed or any(isinstance(e, Roll) and e.discards for e in self.effects):
+            self.effects += EACH_ROUND
         bonuses = [effect for effect in self.effects if isinstance(effect, Bonus)]
         self.initiative = sum(bonus.initiative for bonus in bonuses)
         self.d20 = sum(bonus.d20 for bonus in bonuses)
@@ -82,6 +110,27 @@ class Fighter:
         self.normal = self.normal_attack([e for e in self.effects if type(e) is Attacks])
         self._acting: dict[tuple[type, frozenset[str]], list[Effect]] = {}
         self.reach = self.reach_when(frozenset(["charging" if side.closing else "standing"]))
+
+    def _check_life(self) -> None:
+        """Life that lingers is modelled for one figure, and shared life for one card.
+
+        Neither is modelled beside a power that gives life back.
+        """
+        card, copies = self.side.stack
+        if self.shares_life and self.side.wounds >= card.life:
+            raise OddsError(
+                f"{card.name} has {card.life} life, so {self.side.wounds} wounds would destroy it."
+            )
+        rows = [row for e in self.effects if isinstance(e, Roll) for row in e.rows]
+        recovers = any(row.heal or row.revive for row in rows)
+        recovers |= any(getattr(e, "revives", False) for e in self.effects)
+        if recovers or (self.figures if self.lingers else copies) > 1:
+            self.lingers = self.shares_life = False
+            self.effects = [
+                Unmodelled(power=e.power) if isinstance(e, Lingers | Shared) else e
+                for e in self.effects
+                if not (isinstance(e, Lingers | Shared) and UNMODELLED in self.side.without)
+            ]
 
     def faces(self, roll: int) -> int:
         """The faces of a d20 on which a power reaches a roll; a roll of 1 needs no die."""
@@ -133,6 +182,9 @@ class Fighter:
     @property
     def start(self) -> SideState:
         """The side as it begins, with any wounds already taken on as few figures as may be."""
+        if self.shares_life:
+            shared = (self.card.life - self.side.wounds,) + (0,) * (self.figures - 1)
+            return SideState(shared, (), self.side.closing)
         whole, part = divmod(self.figures * self.card.life - self.side.wounds, self.card.life)
         lives = ((part,) if part else ()) + (self.card.life,) * whole
         return SideState(lives, (), self.side.closing)
@@ -171,6 +223,17 @@ class Fighter:
             and (self.side.closing or "charging" not in effect.when)
             and (self.enemy.side.closing or getattr(effect, "timing", "") != "approach")
         ]
+
+    @property
+    def assumptions(self) -> list[str]:
+        """What a duel takes for granted in order to play this side's powers."""
+        lines = {f"{e.power}: {e.assumes}": None for e in self.in_play() if e.assumes}
+        if self.orders.at_stake:
+            lines[
+                f"All four order markers are on {self.card.name}, and both players know which "
+                "of them are left."
+            ] = None
+        return list(lines)
 
     def refuse_unmodelled(
         self, *parts: Literal["turn", "attack", "defense"], switch: str = ""

@@ -8,7 +8,15 @@ from oddsmith.core import Dist
 from oddsmith.games.heroscape.attacks import Attack, Blow, TurnState, stance
 from oddsmith.games.heroscape.cards.mechanics import Attacks, Hide, Roll, Special
 from oddsmith.games.heroscape.d20 import ANY_TIME, Rolled, enemy_sets_off, roll_table, then
-from oddsmith.games.heroscape.fighters import NORMAL, Fighter, SideState, attack_count, meets
+from oddsmith.games.heroscape.fighters import (
+    DOOMED,
+    NORMAL,
+    Fighter,
+    SideState,
+    attack_count,
+    meets,
+)
+from oddsmith.games.heroscape.order_markers import LINGERING, LOST, TURN, TURNS_A_ROUND
 
 USE, SKIP, HOLD = "Use", "Skip", "Hold back"
 _MOST_COUNTED = 12  # An attack that can repeat for ever must not count for ever.
@@ -54,10 +62,11 @@ class Turn:
         self.fighter, self.may_hold = fighter, may_hold
         tables = [effect for effect in fighter.effects if isinstance(effect, Roll)]
         before, after = (
-            [Step("offer", table) for table in tables if table.timing == timing]
+            [Step("take" if t.takes else "offer", t) for t in tables if t.timing == timing]
             for timing in ("before", "after")
         )
-        self.agenda = (*before, Step("muster"), *after)
+        self._closing = (Step("close"),) * (fighter.lingers or fighter.enemy.lingers)
+        self.agenda = (*before, Step("muster"), *after, *self._closing)
         self.instead = [table for table in tables if table.timing == "instead"]
         self.specials = [effect for effect in fighter.effects if isinstance(effect, Special)]
         self.sweep = fighter.normal_attack([Attacks(among="engaged")])
@@ -66,9 +75,9 @@ class Turn:
             for effect in fighter.effects
         ) or any(isinstance(each, Hide) and each.once_a_turn for each in fighter.enemy.effects)
         self.counts_repeats = any(getattr(e, "per", None) == "repeat" for e in fighter.effects)
-        self._stuns = {
-            e.round_marker for e in fighter.enemy.effects if isinstance(e, Roll) and e.stuns
-        }
+        theirs = [effect for effect in fighter.enemy.effects if isinstance(effect, Roll)]
+        self._turn_markers = {t.turn_marker for t in (*tables, *theirs) if t.once_a_turn}
+        self._veils = {row.veil for table in tables for row in table.rows if row.veil}
         self._attacks: dict[tuple[Special, bool, bool], Attack] = {}
         self._next: dict[Moment, Any] = {}
         self._steps: dict[str, Callable[[Moment, Step], Any]] = {
@@ -76,7 +85,9 @@ class Turn:
             "wait": lambda moment, _: _on(moment),
             "hidden": lambda now, _: _moment(*now[:2], _without_attacks(now.todo), now.tempo),
             "offer": self._offer,
+            "take": self._take,
             "roll": self._roll,
+            "close": self._close,
             "muster": self._muster,
             "act": self._act,
             "attack": self._attack,
@@ -87,17 +98,23 @@ class Turn:
         """Whether every turn runs to its end with no choice and no pause."""
         tables = [step.power for step in self.agenda if step.power]
         repeats = self.fighter.normal.again or any(row.turn for t in tables for row in t.rows)
-        choices = self.specials or self.instead or self.may_hold or any(t.optional for t in tables)
+        choices = self.specials or self.instead or self.may_hold or any(map(self._may_skip, tables))
         return not (repeats or choices)
 
     def is_stunned(self, me: SideState) -> bool:
-        """Whether the side has lost its turns for the rest of the round."""
-        return not self._stuns.isdisjoint(me.marks)
+        """Whether the side has lost its order marker for the turn that has begun."""
+        return bool(me.marks) and self.fighter.orders.turn_lost(me.marks)
 
     def begin(self, me: SideState, foe: SideState) -> Moment:
         """The start of a turn."""
-        if self.is_stunned(me):
-            return Moment(me, foe, (Step("wait"),))
+        if self._turn_markers:
+            me, foe = me.unmarked(self._turn_markers), foe.unmarked(self._turn_markers)
+        if self.fighter.orders.followed:
+            me, foe = self._count_turn(me, foe)
+        if self.is_stunned(me) or not (me.lives and foe.lives):
+            return Moment(me, foe, (Step("wait"), *self._closing))
+        if self._veils:
+            me = me.unmarked(self._veils)
         return Moment(me, foe, (Step("approach"), *self.agenda) if me.charging else self.agenda)
 
     def play(self, moment: Moment) -> Dist[Moment] | dict[str, Dist[Moment]]:
@@ -157,6 +174,22 @@ class Turn:
             moments = Dist.mix(cases, moments.error, complete=moments.complete)
             tick()
 
+    def _count_turn(self, me: SideState, foe: SideState) -> tuple[SideState, SideState]:
+        """Both sides as the next order marker comes up. Free turns all count as one round."""
+        taken = me.marks.count(TURN)
+        if taken < TURNS_A_ROUND:
+            me = me.marked(TURN)
+            if self.fighter.enemy.orders.followed and foe.marks.count(TURN) < taken:
+                foe = foe.marked(TURN)  # It has spent a turn on closing in.
+        return _lingering(self.fighter, me), _lingering(self.fighter.enemy, foe)
+
+    def _close(self, moment: Moment, _: Step) -> Moment:
+        """After the last turn of a round, a figure that has lingered falls."""
+        me, foe = moment.me, moment.foe
+        if me.marks.count(TURN) == foe.marks.count(TURN) == TURNS_A_ROUND:
+            me, foe = _unless_doomed(me), _unless_doomed(foe)
+        return _on(moment._replace(me=me, foe=foe))
+
     def _approach(self, moment: Moment, _: Step) -> Any:
         struck = enemy_sets_off(self.fighter, "approach", ANY_TIME, moment, 1)
         return then(struck, _on)
@@ -166,7 +199,26 @@ class Turn:
         if not self._ready(table, moment) or (table.recoil and not self.fighter.weapons):
             return _on(moment)
         use = _on(moment, Step("roll", table))
-        return {USE: use, SKIP: _on(moment)} if table.optional else use
+        return {USE: use, SKIP: _on(moment)} if self._may_skip(table) else use
+
+    def _may_skip(self, table: Roll) -> bool:
+        """An X that the foe can remove or count may be better left hidden."""
+        risky = table.reveals_x and self.fighter.orders.at_stake
+        return table.optional or risky or bool(table.takes)
+
+    def _take(self, moment: Moment, step: Step) -> Any:
+        """Choose how many of the foe's wounds to take over, short of a fatal number."""
+        table: Roll = step.power
+        me, foe = moment.me, moment.foe
+        most = min(table.takes, self.fighter.enemy.card.life - foe.life(0), me.life(-1) - 1)
+        if not (most and self._ready(table, moment)):
+            return _on(moment)
+        options = {f"no {table.power}": _on(moment)}
+        for wounds in range(1, most + 1):
+            after = moment._replace(me=me.hurt(-1, wounds), foe=foe.hurt(0, -wounds))
+            name = f"{table.power} for {wounds} wound{'s' * (wounds > 1)}"
+            options[name] = _on(after, Step("roll", table))
+        return options
 
     def _ready(self, power: Roll | Special, moment: Moment) -> bool:
         if power.uses and moment.me.marks.count(power.power) >= power.uses:
@@ -178,11 +230,23 @@ class Turn:
                 return False
             if power.once_a_round and power.round_marker in moment.me.marks:
                 return False
-            if power.wounded > self.fighter.card.life - moment.me.lives[-1]:
+            if power.wounded > self.fighter.card.life - moment.me.life(-1):
                 return False
-        elif moment.tempo.boosts and any(row.bars == power.power for row in moment.tempo.boosts):
+            if power.least_figures > len(moment.me.lives):
+                return False
+            if power.reveals_x and LOST[-1] in moment.me.marks:
+                return False
+        elif ((moment.me.marks or moment.foe.marks) and self._is_veiled(power, moment)) or (
+            moment.tempo.boosts and any(row.bars == power.power for row in moment.tempo.boosts)
+        ):
             return False
         return not power.when or meets(power, stance(moment.me, moment.tempo))
+
+    def _is_veiled(self, weapon: Special, moment: Moment) -> bool:
+        """Whether a veil keeps an attack from reaching a figure that is not adjacent."""
+        unseen = "Unseen" in moment.foe.marks and not weapon.ignores_sight
+        dark = "Darkness" in moment.me.marks + moment.foe.marks
+        return self.fighter.distance > 1 and (unseen or dark)
 
     def _roll(self, moment: Moment, step: Step) -> Any:
         table: Roll = step.power
@@ -205,7 +269,8 @@ class Turn:
             lost = len(me.lives) - len(rolled.me.lives)
             return enemy_sets_off(self.fighter, "mishap", ANY_TIME, rolled, lost)
 
-        result = roll_table(self.fighter, table, me, moment.foe)
+        times = self.fighter.card.life - me.life(-1) if table.takes else 1
+        result = roll_table(self.fighter, table, me, moment.foe, times=times)
         if self.fighter.enemy.tables("mishap", ANY_TIME):
             result = then(result, mourned)
         return then(result, carry_on)
@@ -263,7 +328,7 @@ class Turn:
     def _series(self, weapon: Special, actor: int, moment: Moment) -> Step:
         count = weapon.budget or attack_count(weapon)
         if weapon.fewer_per_wound:
-            count = max(1, count - (self.fighter.card.life - moment.me.lives[-actor]))
+            count = max(1, count - (self.fighter.card.life - moment.me.life(-actor)))
         room = self.fighter.group(weapon.among, moment.foe) if weapon.among else 0
         return Step("attack", weapon, actor, count, room)
 
@@ -289,6 +354,8 @@ class Turn:
         def carry_on(blow: Blow) -> Moment:
             killed, todo = len(blow.foe.lives) < len(foe.lives), rest
             attacker_fell = len(blow.me.lives) < len(me.lives)
+            if self.is_stunned(blow.me):
+                return _moment(blow.me._replace(charging=False), blow.foe, _ending(rest), tempo)
             if blow.hidden and not killed:  # No attack was made, so another foe may be picked.
                 todo = (step._replace(dice=0), *todo)
             elif (can_go_on or blow.again) and step.room != 1 and not attacker_fell:
@@ -330,8 +397,20 @@ def _moment(me: SideState, foe: SideState, todo: tuple[Step, ...], tempo: TurnSt
 
 
 def _without_attacks(todo: tuple[Step, ...]) -> tuple[Step, ...]:
-    return tuple(
-        step
-        for step in todo
-        if step is OTHER_FOES or (step.do == "offer" and step.power.timing == "after")
-    )
+    after = (step for step in todo if step.do == "offer" and step.power.timing == "after")
+    return (*after, *_ending(todo))
+
+
+def _ending(todo: tuple[Step, ...]) -> tuple[Step, ...]:
+    return tuple(step for step in todo if step is OTHER_FOES or step.do == "close")
+
+
+def _lingering(fighter: Fighter, force: SideState) -> SideState:
+    """A figure lingers anew in each round, unless the free turns before it have doomed it."""
+    if fighter.lingers and LINGERING not in force.marks:
+        return _unless_doomed(force).marked(LINGERING)
+    return force
+
+
+def _unless_doomed(force: SideState) -> SideState:
+    return force._replace(lives=()) if DOOMED in force.marks else force

@@ -45,10 +45,12 @@ Tally: TypeAlias = Literal[
     "repeat",
     "lone foe",
     "isolated foe",
+    "last order marker",
+    "foe order marker",
 ]
 Again: TypeAlias = Literal["wound", "kill", "symbol", "two skulls", "all skulls"]
 Timing: TypeAlias = Literal[
-    "before", "instead", "after", "wound", "kill", "death", "approach", "mishap"
+    "before", "instead", "after", "wound", "kill", "death", "approach", "mishap", "block"
 ]
 
 
@@ -58,6 +60,7 @@ class Effect:
 
     `against`, `army` and `helps` list traits: of the foe, of every card on one's own side, and of
     the friend that an aura helps. "small/medium" is either trait, and "not undead" is its lack.
+    What a duel `assumes` in order to play the effect is said in its report.
     """
 
     __pydantic_config__: ClassVar[dict[str, str]] = {"extra": "forbid"}
@@ -69,6 +72,7 @@ class Effect:
     against: Sequence[str] = ()
     army: Sequence[str] = ()
     helps: Sequence[str] | None = None
+    assumes: str = ""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -101,6 +105,11 @@ class Skulls(Effect):
     blunder: bool = False
     pierce: bool = False
     clash: bool = False
+    foe_marker: str = ""  # A power of the foe's whose marker must be placed first.
+
+    def __post_init__(self) -> None:
+        if self.foe_marker and (self.blunder or self.clash):
+            raise ValueError("cannot blunder or clash only on a foe's marker")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -160,6 +169,16 @@ class Steadfast(Effect):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Lingers(Effect):
+    """Wounds destroy the figure only as the round ends."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Shared(Effect):
+    """The squad has one figure's life between all its figures, which fall together."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Attacks(Effect):
     """How often a figure attacks: `times`, each on another figure if chosen `among` a group."""
 
@@ -185,6 +204,8 @@ class Special(Attacks):
     or_die: bool = False
     hurt: Count = 0
     ignores_height: bool = False
+    ignores_sight: bool = False
+    spends: str = ""  # A power that loses one marker for each figure attacked.
     with_normal: Literal["after", "either order"] | None = None
     marker: str = ""  # A power whose marker must be placed first.
 
@@ -209,7 +230,7 @@ class Row:
     captures: bool = False
     snares: bool = False
     stuns: bool = False
-    clears: str = ""  # A power whose markers the enemy loses.
+    discards: bool = False  # One unrevealed order marker, at random.
     again: bool = False
     # To one's own side.
     hurt: Count = 0
@@ -218,6 +239,7 @@ class Row:
     revive: bool = False
     defects: bool = False
     marker: bool = False
+    veil: Literal["Unseen", "Darkness"] | None = None  # It lasts until the card's next turn.
     # To this turn.
     attack: Change = 0
     defense_cap: Count | None = None
@@ -261,6 +283,10 @@ class Roll(Effect):
     per_wound: bool = False
     recoil: bool = False
     once_a_round: bool = False
+    once_a_turn: bool = False
+    reveals_x: bool = False
+    least_figures: Count = 0
+    takes: Count = 0  # The most wounds to take over from the foe, for a roll per wound of its own.
     first_kill: bool = False
     combat_die: bool = False  # It stands for an attack die, so nothing adds to it.
     wounded: Count = 0
@@ -275,10 +301,15 @@ class Roll(Effect):
             or self.uses
             or self.once_a_round
             or self.wounded
+            or self.least_figures
             or self.marker
             or any(r.boosts or r.stop or r.turn for r in self.rows)
         ):
             raise ValueError("can be optional, limited or change the turn only as part of a turn")
+        if self.takes and self.timing != "before":
+            raise ValueError("can take wounds over only before the attack")
+        if self.reveals_x and not (self.uses == 1 and self.each_round):
+            raise ValueError("can reveal the X only with `uses = 1` and `each_round = true`")
 
     @property
     def harms_foe(self) -> bool:
@@ -293,9 +324,19 @@ class Roll(Effect):
         return self.power if self.each_round else ""
 
     @property
+    def turn_marker(self) -> str:
+        """The marker that a table which is rolled `once_a_turn` leaves until the next turn."""
+        return f"{self.power} this turn"
+
+    @property
     def stuns(self) -> bool:
         """Whether some row costs the enemy its turns for the rest of the round."""
         return any(row.stuns for row in self.rows)
+
+    @property
+    def discards(self) -> bool:
+        """Whether some row takes an order marker from the enemy."""
+        return any(row.discards for row in self.rows)
 
     @property
     def captures(self) -> bool:
@@ -337,14 +378,16 @@ class Unmodelled(Effect):
 
 
 def needs_marker(effect: Effect) -> bool:
-    """Whether an effect gives dice only once a marker is placed, as a duel goes on."""
-    return isinstance(effect, Dice) and (effect.per == "marker" or bool(effect.marker))
+    """Whether an effect changes a roll only once a marker is placed, as a duel goes on."""
+    if isinstance(effect, Dice):
+        return bool(effect.marker) or (effect.per or "").endswith("marker")
+    return isinstance(effect, Skulls) and bool(effect.foe_marker)
 
 
 MECHANICS: dict[str, type[Effect]] = {
     kind.__name__.lower(): kind
     for kind in (
-        *(Dice, Skulls, Shields, Counter, Save, Hide, Hold, Steadfast),
+        *(Dice, Skulls, Shields, Counter, Save, Hide, Hold, Steadfast, Lingers, Shared),
         *(Attacks, Special, Roll, Bonus, Idle, Unmodelled),
     )
 }

@@ -1,0 +1,54 @@
+"""A lone card's order markers: 1, 2, 3 and X. They are followed only where a power asks."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from oddsmith.games.heroscape.cards.mechanics import Effect, Lingers, Roll, Row, Timing
+
+TURN = "Turn"  # A side has one of these marks for each of its turns that has come up this round.
+TURNS_A_ROUND = 3
+LOST = ("Lost 1", "Lost 2", "Lost 3", "Lost X")
+LINGERING = "Lingering"  # Wounds do not destroy a figure while its side has this mark.
+# A duel takes a table's marks off as each round begins. These tables are never rolled.
+EACH_ROUND = [
+    Roll(power=mark, timing=cast(Timing, "round"), each_round=True, rows=[Row()])
+    for mark in (TURN, LINGERING, *LOST)
+]
+
+
+class OrderMarkers:
+    """Reads a side's order markers from its marks, given its own effects and the foe's."""
+
+    def __init__(self, own: Sequence[Effect], theirs: Sequence[Effect]) -> None:
+        self._reveal_x = {e.power for e in own if isinstance(e, Roll) and e.reveals_x}
+        self._stuns = {e.round_marker for e in theirs if isinstance(e, Roll) and e.stuns}
+        self.at_stake = any(
+            getattr(e, "per", None) == "foe order marker" or (isinstance(e, Roll) and e.discards)
+            for e in theirs
+        )
+        self.followed = (
+            self.at_stake
+            or any(
+                getattr(e, "per", None) in ("last order marker", "foe order marker") for e in own
+            )
+            or Lingers in map(type, (*own, *theirs))
+        )
+
+    def hidden(self, marks: tuple[str, ...]) -> list[str]:
+        """The unrevealed markers on the card, each as the mark that its loss would leave."""
+        if not self._stuns.isdisjoint(marks):
+            return []
+        unrevealed = LOST[marks.count(TURN) : None if self._reveal_x.isdisjoint(marks) else -1]
+        return [marker for marker in unrevealed if marker not in marks]
+
+    def revealed(self, marks: tuple[str, ...]) -> int:
+        """How many revealed markers are on the card."""
+        if not self._stuns.isdisjoint(marks):
+            return 0
+        return sum(marker not in marks for marker in LOST) - len(self.hidden(marks))
+
+    def turn_lost(self, marks: tuple[str, ...]) -> bool:
+        """Whether the marker for the turn that has come up is gone."""
+        if not self._stuns.isdisjoint(marks):
+            return True
+        return TURN in marks and LOST[marks.count(TURN) - 1] in marks
