@@ -8,6 +8,7 @@ from oddsmith import Dist, P
 from oddsmith.analyses import heroscape
 from oddsmith.errors import OddsError
 from oddsmith.games.heroscape.attacks import Attack, TurnState
+from oddsmith.games.heroscape.cards.official import official_powers
 from oddsmith.games.heroscape.fighters import DOOMED, NotModelled, face_off
 from oddsmith.games.heroscape.turns import Turn
 from tests.heroscape.oracle import HALF, THIRD, damage, hit
@@ -134,7 +135,7 @@ def test_a_cloud_stops_shots_that_need_sight_until_her_next_turn():
     assert unhurt("Archer", "ABAB", distance=6) == once**2
     assert unhurt("Archer", "AB", "Normal", distance=1) == 1 - hit(3, 3)
     blind = side("Estivara", without={"Venom Ray Special Attack"})
-    assert life_of(0, after(blind, "Tul-Bak-Ra", "AB", distance=3))[4] == 1 - hit(3, 3)
+    assert life_of(0, after(blind, "Mastermind", "AB", distance=3))[4] == 1 - hit(3, 3)
 
 
 def test_darkness_stops_one_turn_of_shots_a_round():
@@ -235,3 +236,11 @@ def test_the_report_says_what_it_assumes():
     said = " ".join(heroscape.duel("Agent Carr (TT)", "Jeanne").assumptions)
     assert "All four order markers are on Jeanne d'Arc" in said
     assert "Shield of Faith 13: it is used against the skulls" in said
+
+
+def test_a_deflector_field_blinds_an_adjacent_foe_alone():
+    assert dealt("Me-Burq-Sa", "Deflectatron").mean() == hit(3, 4)
+    stare = F(5, 20) * hit(3, 0) + F(15, 20) * hit(3, 4)
+    assert dealt("Me-Burq-Sa", "2x Deflectatron", distance=2).mean() == stare
+    (field,) = official_powers()["Magnetic Deflector Field"].effects
+    assert set(field.powers) <= set(official_powers())

@@ -149,8 +149,6 @@ def test_small_print():
     assert taken("Geistfire", "Drake RotV", distance=3).mean() == 0
     pod = side("COBRA Flight Pod")
     assert P(taken(pod, "Post", "Air") > 0) == hit(3, pod.stack.card.defense)
-    with pytest.raises(NotModelled, match="Deflector"):
-        heroscape.duel("Braxas", "Deflectatron")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from oddsmith.errors import BadArgument, OddsError, TooLarge
 from oddsmith.games.heroscape.cards.card import Card, plain
 from oddsmith.games.heroscape.cards.mechanics import (
     Attacks,
+    Blinds,
     Bonus,
     Effect,
     Group,
@@ -97,6 +98,11 @@ class Fighter:
         if Steadfast in opposed:
             self.effects = [e for e in self.effects if not (isinstance(e, Roll) and e.captures)]
         kinds = set(map(type, self.effects))
+        if Blinds in kinds or Blinds in opposed:
+            self.effects, theirs = (
+                _unblinded(self.effects, theirs),
+                _unblinded(theirs, self.effects),
+            )
         self.lingers, self.shares_life = Lingers in kinds, Shared in kinds
         if self.lingers or self.shares_life:
             self._check_life()
@@ -286,6 +292,12 @@ def _effects_at(side: Side, foe: Side, distance: int, held: bool = False) -> lis
         if PLACES.intersection(effect.when) <= place
         and effect.beyond < distance <= (effect.range or distance)
     ]
+
+
+def _unblinded(effects: list[Effect], theirs: list[Effect]) -> list[Effect]:
+    """A side's own effects that the foe does not blind, and the auras on it."""
+    blinded = {plain(name) for e in theirs if isinstance(e, Blinds) for name in e.powers}
+    return [e for e in effects if e.helps is not None or plain(e.power) not in blinded]
 
 
 def _as_played(side: Side) -> Card:

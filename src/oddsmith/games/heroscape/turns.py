@@ -236,17 +236,18 @@ class Turn:
                 return False
             if power.reveals_x and LOST[-1] in moment.me.marks:
                 return False
-        elif ((moment.me.marks or moment.foe.marks) and self._is_veiled(power, moment)) or (
-            moment.tempo.boosts and any(row.bars == power.power for row in moment.tempo.boosts)
-        ):
+        elif self._is_barred(power, moment):
             return False
         return not power.when or meets(power, stance(moment.me, moment.tempo))
 
-    def _is_veiled(self, weapon: Special, moment: Moment) -> bool:
-        """Whether a veil keeps an attack from reaching a figure that is not adjacent."""
-        unseen = "Unseen" in moment.foe.marks and not weapon.ignores_sight
-        dark = "Darkness" in moment.me.marks + moment.foe.marks
-        return self.fighter.distance > 1 and (unseen or dark)
+    def _is_barred(self, weapon: Special, moment: Moment) -> bool:
+        """Whether a d20 of this turn forbids an attack, or a veil keeps it from a distant foe."""
+        me, foe, _, tempo = moment
+        if self.fighter.distance > 1 and (me.marks or foe.marks):
+            unseen = "Unseen" in foe.marks and not weapon.ignores_sight
+            if unseen or "Darkness" in me.marks + foe.marks:
+                return True
+        return bool(tempo.boosts) and any(row.bars == weapon.power for row in tempo.boosts)
 
     def _roll(self, moment: Moment, step: Step) -> Any:
         table: Roll = step.power

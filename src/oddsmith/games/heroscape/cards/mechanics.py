@@ -169,6 +169,13 @@ class Steadfast(Effect):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Blinds(Effect):
+    """The foe has no clear sight, which stops the `powers` that need it."""
+
+    powers: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Lingers(Effect):
     """Wounds destroy the figure only as the round ends."""
 
@@ -387,7 +394,7 @@ def needs_marker(effect: Effect) -> bool:
 MECHANICS: dict[str, type[Effect]] = {
     kind.__name__.lower(): kind
     for kind in (
-        *(Dice, Skulls, Shields, Counter, Save, Hide, Hold, Steadfast, Lingers, Shared),
+        *(Dice, Skulls, Shields, Counter, Save, Hide, Hold, Steadfast, Blinds, Lingers, Shared),
         *(Attacks, Special, Roll, Bonus, Idle, Unmodelled),
     )
 }
