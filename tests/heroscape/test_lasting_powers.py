@@ -173,8 +173,8 @@ def test_faith_is_for_the_skulls_that_two_dice_stop_worse():
 
 def test_bloodstitcher_moves_wounds_and_rolls_for_each_of_hers():
     durnipia, wall = side("Durnipia", wounds=1), side("Wall", wounds=2)
-    assert taken(durnipia, wall, "Bloodstitcher 15 for 2").mean() == 2 - 3 * F(6, 20)
-    assert dealt(durnipia, wall, "Bloodstitcher 15 for 2").mean() == 3 * HALF - 2
+    assert taken(durnipia, wall, "Use", "Bloodstitcher 15 for 2").mean() == 2 - 3 * F(6, 20)
+    assert dealt(durnipia, wall, "Use", "Bloodstitcher 15 for 2").mean() == 3 * HALF - 2
     assert taken(durnipia, "Wall").mean() == taken(side("Durnipia", wounds=5), wall).mean() == 0
 
 

@@ -62,7 +62,7 @@ class Turn:
         self.fighter, self.may_hold = fighter, may_hold
         tables = [effect for effect in fighter.effects if isinstance(effect, Roll)]
         before, after = (
-            [Step("take" if t.takes else "offer", t) for t in tables if t.timing == timing]
+            [Step("offer", table) for table in tables if table.timing == timing]
             for timing in ("before", "after")
         )
         self._closing = (Step("close"),) * (fighter.lingers or fighter.enemy.lingers)
@@ -198,7 +198,9 @@ class Turn:
         table: Roll = step.power
         if not self._ready(table, moment) or (table.recoil and not self.fighter.weapons):
             return _on(moment)
-        use = _on(moment, Step("roll", table))
+        if table.takes and not self._most_taken(table, moment):
+            return _on(moment)
+        use = _on(moment, Step("take" if table.takes else "roll", table))
         return {USE: use, SKIP: _on(moment)} if self._may_skip(table) else use
 
     def _may_skip(self, table: Roll) -> bool:
@@ -206,19 +208,18 @@ class Turn:
         risky = table.reveals_x and self.fighter.orders.at_stake
         return table.optional or risky or bool(table.takes)
 
+    def _most_taken(self, table: Roll, moment: Moment) -> int:
+        """How many of the foe's wounds a figure can take over and live."""
+        foe_wounds = self.fighter.enemy.card.life - moment.foe.life(0)
+        return min(table.takes, foe_wounds, moment.me.life(-1) - 1)
+
     def _take(self, moment: Moment, step: Step) -> Any:
-        """Choose how many of the foe's wounds to take over, short of a fatal number."""
-        table: Roll = step.power
-        me, foe = moment.me, moment.foe
-        most = min(table.takes, self.fighter.enemy.card.life - foe.life(0), me.life(-1) - 1)
-        if not (most and self._ready(table, moment)):
-            return _on(moment)
-        options = {f"no {table.power}": _on(moment)}
-        for wounds in range(1, most + 1):
-            after = moment._replace(me=me.hurt(-1, wounds), foe=foe.hurt(0, -wounds))
-            name = f"{table.power} for {wounds} wound{'s' * (wounds > 1)}"
-            options[name] = _on(after, Step("roll", table))
-        return options
+        options: Options = {}
+        for wounds in range(1, self._most_taken(step.power, moment) + 1):
+            me, foe = moment.me.hurt(-1, wounds), moment.foe.hurt(0, -wounds)
+            name = f"{step.power.power} for {wounds} wound{'s' * (wounds > 1)}"
+            options[name] = _on(moment._replace(me=me, foe=foe), Step("roll", step.power))
+        return options if len(options) > 1 else options.popitem()[1]
 
     def _ready(self, power: Roll | Special, moment: Moment) -> bool:
         if power.uses and moment.me.marks.count(power.power) >= power.uses:
