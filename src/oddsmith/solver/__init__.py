@@ -3,6 +3,7 @@
 from oddsmith.solver.attrition import Attrition, Firefight
 from oddsmith.solver.cycles import Endless
 from oddsmith.solver.phase_rules import Move, Phase, Position, Tally
+from oddsmith.solver.rounds import Decision, Midturn, Rounds
 from oddsmith.solver.rules import Choice, End, Gain, Simultaneous
 from oddsmith.solver.skirmish import Action, Skirmish
 from oddsmith.solver.solution import Solution
@@ -12,13 +13,16 @@ __all__ = [
     "Action",
     "Attrition",
     "Choice",
+    "Decision",
     "End",
     "Endless",
     "Firefight",
     "Gain",
+    "Midturn",
     "Move",
     "Phase",
     "Position",
+    "Rounds",
     "Simultaneous",
     "Skirmish",
     "Solution",

@@ -139,7 +139,7 @@ def explore(rule: Rule, start: Hashable) -> Graph:
     try:
         node_of(start)
     except TypeError:
-        raise _unhashable(start) from None
+        raise unhashable(start) from None
     due = 64
     for node, state in enumerate(_joined(graph.discovered())):
         if len(targets) > due:
@@ -197,7 +197,7 @@ def explore(rule: Rule, start: Hashable) -> Graph:
                 try:
                     targets.append(node_of(move))
                 except TypeError:
-                    raise _unhashable(move) from None
+                    raise unhashable(move) from None
                 weights.append(1)
                 totals.append(1)
             close_move(len(targets))
@@ -208,18 +208,23 @@ def explore(rule: Rule, start: Hashable) -> Graph:
 
 def _check_size(graph: Graph, done: int) -> None:
     if len(graph.nodes) > budget.current().states:
-        budget.refuse(
-            "states",
-            f"This game has too many states, such as {shown(graph.states[-1])} "
-            "(if a number in a state can grow for ever, cap it)",
-        )
+        budget.refuse("states", too_many(graph.states[-1]))
     if done > 4096:
         budget.progress("Finding states", done)
     else:
         budget.tick()
 
 
-def _unhashable(state: object) -> Misuse:
+def too_many(state: object) -> str:
+    """Why a game is past the limit on states."""
+    return (
+        f"This game has too many states, such as {shown(state)} "
+        "(if a number in a state can grow for ever, cap it)"
+    )
+
+
+def unhashable(state: object) -> Misuse:
+    """The error for a state that cannot be looked up."""
     return Misuse(
         f"A state must be hashable, and {shown(state)} is not. "
         "Use a tuple for a list, and Dist({...}) for a dict of chances."

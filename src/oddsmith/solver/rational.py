@@ -179,6 +179,19 @@ def evaluate(
     return Values(value_of, ledger.rounded, policy, (done + 2) / UNITS if ledger.rounded else 0.0)
 
 
+def settle(graph: Graph, exits: list[int]) -> list[int]:
+    """The value of each node that has moves, rounded down; `exits` are those of the nodes after.
+
+    Moves within 2^96 of each other count as tied, in looking for a standoff.
+    """
+    ledger, size = _Ledger(graph, "rounded", thrifty=True), len(graph.players)
+    ledger.numbers[size:], policy = exits, graph.first_move[:-1]
+    onward = [[node for node in graph.successors(n) if node < size] for n in range(size)]
+    for nodes in cycles.components(range(size), onward.__getitem__):
+        _settle_cycle(ledger, nodes, {}, True, policy, tolerance=2**96)
+    return ledger.numbers[:size]
+
+
 def _settle_cycle(
     ledger: _Ledger,
     nodes: list[int],

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from oddsmith.analyses.heroscape.wording import standing
 from oddsmith.budget import tick
-from oddsmith.games.heroscape.duels import Decision, Duel
+from oddsmith.games.heroscape.duels import Duel
 from oddsmith.games.heroscape.fighters import NORMAL, Fighter
 from oddsmith.games.heroscape.turns import HOLD, SKIP, USE, Moment
 from oddsmith.report import Cell, Column, Table
+from oddsmith.solver import Decision
 
 TIE = 1e-11
 _MOST_EXCEPTIONS = 3
@@ -72,7 +73,7 @@ def _facts(fighter: Fighter, moment: Moment) -> dict[str, int]:
 def _cases(fighter: Fighter, decisions: Iterable[Decision]) -> list[_Case]:
     groups: dict[Moment, list[Decision]] = {}
     for decision in decisions:
-        groups.setdefault(decision.moment, []).append(decision)
+        groups.setdefault(decision.state, []).append(decision)
     cases = []
     for moment, group in groups.items():
         options = group[0].costs
@@ -170,7 +171,7 @@ def advise(duel: Duel, decisions: Iterable[Decision]) -> list[Advice]:
     """A rule for each kind of choice that each side meets under best play."""
     kinds: dict[tuple[int, tuple[str, str]], list[Decision]] = {}
     for decision in decisions:
-        kinds.setdefault((decision.player, _question(decision.moment)), []).append(decision)
+        kinds.setdefault((decision.player, _question(decision.state)), []).append(decision)
     return [
         Advice(player, *_rule(question, _cases(duel.fighters[player], group)))
         for (player, question), group in sorted(kinds.items(), key=lambda kind: kind[0][0])
@@ -227,5 +228,5 @@ def moves_table(duel: Duel, decisions: Iterable[Decision], names: Sequence[str])
 
 
 def _reading_order(decision: Decision) -> tuple[int, ...]:
-    me, foe, (step, *_), _ = decision.moment
+    me, foe, (step, *_), _ = decision.state
     return decision.player, -sum(me.lives), -sum(foe.lives), step.do == "attack", -step.left

@@ -95,8 +95,8 @@ def _answer(question: _Question) -> _Answer:
         )
     )
     # The drain changes nothing in the foe's turns, so they are worked out only once.
-    never.turns["B"] = always.turns["B"] = best.turns["B"]
-    own = best.decisions(players=[0]) if in_words else ()
+    never.plays["B"] = always.plays["B"] = best.plays["B"]
+    own = best.decisions(player=0) if in_words else ()
     words = "; ".join(advice.words for advice in advise(best, own))
     return _Answer(never.chance(0), always.chance(0), best.chance(0), words)
 

@@ -213,9 +213,10 @@ def _clustered(fighter: Fighter) -> list[str]:
 
 def _report(fight: Duel, hold_back: bool, details: bool, notes: list[str]) -> Report:
     names = wording.side_names(*fight.sides)
+    turns = fight.mean_turns  # First, as the work that it takes gives the chances too.
     chances, draw = [fight.chance(0), fight.chance(1)], fight.chance(None)
     figures: dict[str, Cell] = {"first_wins": chances[0], "second_wins": chances[1], "draw": draw}
-    figures["mean_turns"] = fight.mean_turns
+    figures["mean_turns"] = turns
     rows: list[list[Cell]] = []
     for player, which in enumerate(("first", "second")):
         survivors, life = _given_a_win(fight, player)
@@ -244,8 +245,7 @@ def _report(fight: Duel, hold_back: bool, details: bool, notes: list[str]) -> Re
     return Report(
         f"Heroscape: {names[0]} against {names[1]}",
         f"With best play, {names[0]} wins {how_often(chances[0])} and {names[1]} "
-        f"{percent(chances[1])}{drawn}, in {number(fight.mean_turns, 1)} turns on average."
-        + unarmed,
+        f"{percent(chances[1])}{drawn}, in {number(turns, 1)} turns on average." + unarmed,
         [*_assumptions(fight, names, hold_back, bool(decisions)), *notes],
         parts,
         figures,

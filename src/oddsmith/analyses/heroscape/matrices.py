@@ -36,7 +36,7 @@ def _score(pairing: _Pairing) -> Fraction | str:
     """The first side's chance, with a draw as half; or why the duel has no answer."""
     first, second = (Side(stack, without=pairing.without) for stack in pairing[:2])
     try:
-        return Duel(first, second).solution.value
+        return Duel(first, second).score
     except NotModelled as error:
         return error.message.partition(" To get an answer")[0].removesuffix(".")
     except Stalemate:

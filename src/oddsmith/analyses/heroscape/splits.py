@@ -25,7 +25,7 @@ from oddsmith.budget import require
 from oddsmith.errors import BadArgument
 from oddsmith.games.heroscape import Roster, Stack
 from oddsmith.games.heroscape.cards.mechanics import Special
-from oddsmith.games.heroscape.fighters import face_off
+from oddsmith.games.heroscape.fighters import SideState, face_off
 from oddsmith.games.heroscape.targets import Goal, Splitter, splits
 from oddsmith.games.heroscape.turns import dice_named
 from oddsmith.report import Cell, Chart, Column, Report, Table, counted, number, percent
@@ -169,13 +169,13 @@ def _report(
     splitters: dict[Goal, Splitter], goal: Goal, budget: int, target: str, assumptions: list[str]
 ) -> Report:
     chosen = splitters[goal]
-    scores = {
-        _named(sizes): {by: each.fixed(sizes, each.start) for by, each in splitters.items()}
-        for sizes in splits(budget, chosen.weapon.dice)
-    }
+    ways = splits(budget, chosen.weapon.dice)
+    games = {by: each.solve([budget, *ways]) for by, each in splitters.items()}
+    worth = {by: game.options(()) for by, game in games.items()}
+    scores = {_named(sizes): {by: worth[by][sizes] for by in games} for sizes in ways}
     ranked = sorted(scores, key=lambda name: -scores[name][goal])
     top = scores[ranked[0]][goal]
-    best = {by: each.best(budget, each.start) for by, each in splitters.items()}
+    best = {by: worth[by][budget] for by in games}
     order = [goal, *(other for other in GOALS if other != goal)]
     columns = [Column("Split"), replace(GOALS[goal], bar=True), *(GOALS[by] for by in order[1:])]
     rows: list[list[Cell]] = [[ADAPTIVE, *(best[by] for by in order)]]
@@ -197,16 +197,16 @@ def _report(
                 rows,
                 "The first row chooses after each roll, with each column's own goal.",
             ),
-            _policy(chosen, budget),
+            _policy(chosen, chosen.policy(games[goal], budget)),
             Chart("bars", chart, GOALS[goal].name, figures=False),
         ],
         {"best_split": ranked[0], "best_fixed": top, "best_adaptive": best[goal]},
     )
 
 
-def _policy(splitter: Splitter, budget: int) -> Table:
+def _policy(splitter: Splitter, policy: dict[tuple[int, SideState], list[int]]) -> Table:
     """One row for each target, with each run of dice left that calls for the same attack."""
-    policy, card = splitter.policy(budget), splitter.fighter.enemy.card
+    card = splitter.fighter.enemy.card
     rows = []
     for foe in sorted({foe for _, foe in policy}, key=lambda foe: -sum(foe.lives)):
         lefts = sorted((left for left, each in policy if each == foe), reverse=True)

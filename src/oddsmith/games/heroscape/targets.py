@@ -1,20 +1,23 @@
 """A figure under fire with no turn of its own: single attacks, split dice and attrition."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from oddsmith.budget import require, tick
+from oddsmith.budget import require
 from oddsmith.core import Dist, P
 from oddsmith.games.heroscape.attacks import Attack, Blow, TurnState, stance
 from oddsmith.games.heroscape.cards.card import Card, Power
 from oddsmith.games.heroscape.cards.mechanics import Special
 from oddsmith.games.heroscape.fighters import EVERY, Fighter, SideState
-from oddsmith.solver import End, Endless, solve
+from oddsmith.solver import Choice, End, Endless, Gain, Solution, solve
 
 Goal: TypeAlias = Literal["wounds", "kills", "destroy"]
+Plan: TypeAlias = (
+    int | tuple[int, ...]
+)  # A budget of dice to spend best, or the dice of each attack.
 USUAL_RANGE = 5
 
 
@@ -43,61 +46,54 @@ class Splitter:
     def __init__(self, fighter: Fighter, weapon: Special, goal: Goal, endless: bool) -> None:
         self.fighter, self.weapon, self.goal, self.endless = fighter, weapon, goal, endless
         self.start = fighter.enemy.start
-        self._results = cache(self._results_of)
-        self.fixed = cache(self._fixed)
-        self.options = cache(self._options)
+        self._attack = cache(self._attack_once)
 
-    def _results_of(
-        self, dice: int, foe: SideState
-    ) -> list[tuple[tuple[int, SideState], Fraction]]:
-        """What one attack scores and leaves, with its chance."""
+    def _attack_once(self, dice: int, foe: SideState) -> Gain:
+        """The mean score of one attack, and what it leaves of the foe."""
 
-        def scored(blow: Blow) -> tuple[int, SideState]:
+        def score(blow: Blow) -> int:
             killed = len(blow.foe.lives) < len(foe.lives)
-            scores = {"wounds": blow.wounds, "kills": killed, "destroy": not blow.foe.lives}
-            left = blow.foe._replace(lives=tuple(sorted(blow.foe.lives)))
-            if self.endless and killed:
-                left = left._replace(lives=(self.fighter.enemy.card.life,) * len(foe.lives))
-            return int(scores[self.goal]), left
+            return {"wounds": blow.wounds, "kills": killed, "destroy": not blow.foe.lives}[
+                self.goal
+            ]
 
-        return one_attack(self.fighter, self.weapon, dice, foe).map(scored).items()
+        def left(blow: Blow) -> SideState:
+            if self.endless and len(blow.foe.lives) < len(foe.lives):
+                return blow.foe._replace(lives=(self.fighter.enemy.card.life,) * len(foe.lives))
+            return blow.foe._replace(lives=tuple(sorted(blow.foe.lives)))
 
-    def _fixed(self, sizes: tuple[int, ...], foe: SideState) -> Fraction:
-        """The score of making attacks of these sizes in this order, whatever happens."""
-        if not (sizes and foe.lives):
-            return Fraction(0)
-        tick()
-        results = self._results(sizes[0], foe)
-        return Fraction(sum(p * (x + self.fixed(sizes[1:], left)) for (x, left), p in results))
+        blows = one_attack(self.fighter, self.weapon, dice, foe)
+        return Gain(blows.map(lambda blow: int(score(blow))).mean(), blows.map(left))
 
-    def _options(self, budget: int, foe: SideState) -> dict[int, Fraction]:
-        """The score of each size of the next attack, with the best choice after each roll."""
-        tick()
-        return {
-            dice: Fraction(
-                sum(
-                    p * (x + self.best(budget - dice, left))
-                    for (x, left), p in self._results(dice, foe)
-                )
-            )
-            for dice in self.weapon.dice
-            if dice <= budget and foe.lives
-        }
+    def _then(self, dice: int, foe: SideState, rest: Plan) -> Gain:
+        attack = self._attack(dice, foe)
+        return Gain(attack.points, attack.then.map(lambda left: (rest, left)))
 
-    def best(self, budget: int, foe: SideState) -> Fraction:
-        """The score of the best adaptive policy."""
-        return max(self.options(budget, foe).values(), default=Fraction(0))
+    def rule(self, state: tuple[Plan, SideState]) -> Any:
+        """Make the plan's next attack; with a budget for a plan, pick its dice."""
+        plan, foe = state
+        if not (plan and foe.lives):
+            return End(0)
+        if isinstance(plan, tuple):
+            return self._then(plan[0], foe, plan[1:])
+        moves = {n: self._then(n, foe, plan - n) for n in self.weapon.dice if n <= plan}
+        return Choice(moves) if moves else End(0)
 
-    def policy(self, budget: int) -> dict[tuple[int, SideState], list[int]]:
+    def solve(self, plans: Iterable[Plan]) -> Solution:
+        """The game whose first move picks one of these plans."""
+        starts = Choice({plan: (plan, self.start) for plan in plans})
+        return solve(lambda state: self.rule(state) if state else starts, (), exact=True)
+
+    def policy(self, game: Solution, budget: int) -> dict[tuple[int, SideState], list[int]]:
         """Every best size, for each number of dice left and target that best play can meet."""
         policy: dict[tuple[int, SideState], list[int]] = {}
         pending = [(budget, self.start)]
         while pending:
             left, foe = state = pending.pop()
-            if state not in policy and (options := self.options(left, foe)):
-                policy[state] = [n for n, score in options.items() if score == self.best(*state)]
-                for dice in policy[state]:
-                    pending += [(left - dice, now) for (_, now), _ in self._results(dice, foe)]
+            if state not in policy and (sizes := game.best(state)):
+                policy[state] = sizes
+                for dice in sizes:
+                    pending += [(left - dice, now) for now in self._attack(dice, foe).then.weights]
         return policy
 
 

@@ -1,0 +1,128 @@
+"""A game of rounds of turns, and the questions that it answers."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from oddsmith.budget import current, metered
+from oddsmith.core import Dist
+from oddsmith.errors import Misuse
+from oddsmith.numbers import Number
+from oddsmith.solver.cycles import Endless
+from oddsmith.solver.graph import shown
+from oddsmith.solver.linear import Costly
+from oddsmith.solver.rounds import values
+from oddsmith.solver.rounds.turns import Turns
+from oddsmith.solver.rounds.unrolled import Unrolled
+from oddsmith.solver.solution import Solution
+from oddsmith.solver.solving import solve
+
+
+class Decision(NamedTuple):
+    """A choice that best play meets: how often, and the value that each move gives away.
+
+    >>> Decision(0, "wounded", "AB", 0.5, {"fight": 0.0, "flee": 0.1}).turns
+    'AB'
+    """
+
+    player: int
+    state: Any
+    turns: str  # Those left in the round, this one first.
+    visits: float
+    costs: dict[Any, float]
+
+
+class Rounds:
+    """A game of rounds, in which a turn goes the same way wherever it comes in the round.
+
+    `turn(letter, state)` is the rule of each kind of turn, and `order` spells out a round, or is a
+    `Dist` of such words. `opening` is played first, and `renew` changes the position as each round
+    begins. Here each shot hits one time in three, and A shoots first:
+
+    >>> from oddsmith import End, d
+    >>> def shoot(who, position):
+    ...     return d(3).map(lambda roll: End(who == "A") if roll == 3 else position)
+    >>> game = Rounds(shoot, "unhurt", "AB")
+    >>> float(game.value), float(game.mean_turns), float(game.outcomes[False])
+    (0.6, 3.0, 0.4)
+    >>> len(game.ends), list(game.decisions())
+    (2, [])
+    """
+
+    def __init__(
+        self,
+        turn: Callable[[str, Any], Any],
+        start: Hashable,
+        order: str | Dist[str],
+        *,
+        opening: str = "",
+        renew: Callable[[Any], Any] | None = None,
+        scores: tuple[Number, Number] | None = None,
+    ) -> None:
+        self._orders = order if isinstance(order, Dist) else Dist([order])
+        for word in self._orders.weights:
+            if not (isinstance(word, str) and word):
+                raise Misuse(f'A round has a letter for each turn, as in "AB", not {shown(word)}.')
+        self._turns = Turns(turn, renew)
+        self._start, self._opening, self._scores = self._turns.stop(start), opening, scores
+        self._solved: Solution | None = None
+
+    @cached_property
+    @metered
+    def _onward(self) -> dict[int, list[int]]:
+        turns = self._turns
+        opened = turns.explore(sorted(set(self._opening)), [self._start])
+        return turns.explore(sorted(set("".join(self._orders.weights))), opened)
+
+    @cached_property
+    def _unrolled(self) -> Unrolled:
+        _ = self._onward
+        return Unrolled(self._turns, self._orders)
+
+    def _solution(self) -> Solution:
+        if self._solved is None:
+            start = (self._opening, self._start)
+            self._solved = solve(self._unrolled.rule, start, rounded=True, scores=self._scores)
+        return self._solved
+
+    @cached_property
+    @metered
+    def value(self) -> Fraction:
+        """The mean score with best play; alone, it is much quicker than the other answers."""
+        turns, onward = self._turns, self._onward
+        quick = not (self._solved or self._opening or current().exact or self._orders.error)
+        if quick and turns.are_exact():
+            with suppress(Costly, Endless):  # Real play may never come to that cycle.
+                return values.value(turns, self._orders, onward, turns.renewed(self._start))
+        return self._solution().value
+
+    @property
+    def ends(self) -> list[Any]:
+        """The outcome of every `End` that the turns can reach, in any order and with any play."""
+        _ = self._onward
+        return [end.outcome for end in self._turns.ends.values()]
+
+    @property
+    @metered
+    def outcomes(self) -> Dist[Any]:
+        """The chance of each `End` outcome under best play."""
+        return self._solution().outcomes
+
+    @cached_property
+    @metered
+    def mean_turns(self) -> Fraction:
+        """The mean number of turns that begin under best play."""
+        return self._solution().mean_total(self._unrolled.turns_begun)
+
+    def decisions(self, player: int | None = None) -> Iterator[Decision]:
+        """Every choice that best play can meet, of one player or of both."""
+        solution, turns = self._solution(), self._turns
+        if not any(step.names for step in turns.steps.values()):
+            return
+        for (left, stop), visits in solution.visits.items():
+            step = turns.steps.get((left[:1], stop))
+            if step and step.names and player in (None, step.player):
+                costs = {name: float(x) for name, x in solution.costs((left, stop)).items()}
+                yield Decision(step.player, turns.states[stop], left, visits, costs)
