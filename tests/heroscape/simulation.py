@@ -243,11 +243,14 @@ def simulate(first, second, distance, duels, seed=0):
     return wins / duels, turns / duels
 
 
-def played_as_simulated(duel):
-    """The solver's answer for the simulation's fixed way of playing."""
+def played_as_simulated(*sides):
+    """The duel in which both keep to the simulation's fixed way of playing."""
 
-    def pick(state):
-        moves = list(duel.rule(state).moves)
-        return "Use" if "Use" in moves else moves[-1]
+    class Fixed(Duel):
+        def play(self, letter, state):
+            result = super().play(letter, state)
+            if not isinstance(result, Choice):
+                return result
+            return result.moves["Use" if "Use" in result.moves else list(result.moves)[-1]]
 
-    return duel.solution.following(pick, None)
+    return Fixed(*sides)

@@ -229,7 +229,7 @@ def test_limited_uses():
     moments, *_ = turn("Airborne", "Archer", "Grenade", distance=4)
     assert moments.map(lambda moment: 60 - moment.foe.lives[0]).mean() == 4 * damage(2, 3)
     duel = Duel(side("Atlaga"), side("Wall"), order="alternate")
-    assert max(len(d.moment.me.marks) for d in duel.decisions()) == 0  # Once used, never offered.
+    assert max(len(d.state.me.marks) for d in duel.decisions()) == 0  # Once used, never offered.
     assert dealt("Atlaga", "Post", "Use")[60] == F(5, 20)
 
 
@@ -301,10 +301,10 @@ def test_extra_turns_and_treachery():
 
 def test_overextend_is_once_a_round():
     duel = Duel(side("Alastair"), side("Q9"), order="alternate")
-    assert {d.turns for d in duel.decisions() if d.player == 0 and d.moment.me.lives == (2,)} == {
+    assert {d.turns for d in duel.decisions() if d.player == 0 and d.state.me.lives == (2,)} == {
         *("ABABAB", "ABAB", "AB")
     }
-    assert all(not d.moment.me.marks for d in duel.decisions() if d.player == 0)
+    assert all(not d.state.me.marks for d in duel.decisions() if d.player == 0)
 
 
 def test_what_a_wound_sets_off():

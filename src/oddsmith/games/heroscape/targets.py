@@ -15,9 +15,7 @@ from oddsmith.games.heroscape.fighters import EVERY, Fighter, SideState
 from oddsmith.solver import Choice, End, Endless, Gain, Solution, solve
 
 Goal: TypeAlias = Literal["wounds", "kills", "destroy"]
-Plan: TypeAlias = (
-    int | tuple[int, ...]
-)  # A budget of dice to spend best, or the dice of each attack.
+Plan: TypeAlias = int | tuple[int, ...]  # A budget of dice to spend best, or each attack's dice.
 USUAL_RANGE = 5
 
 
@@ -53,9 +51,8 @@ class Splitter:
 
         def score(blow: Blow) -> int:
             killed = len(blow.foe.lives) < len(foe.lives)
-            return {"wounds": blow.wounds, "kills": killed, "destroy": not blow.foe.lives}[
-                self.goal
-            ]
+            scores = {"wounds": blow.wounds, "kills": killed, "destroy": not blow.foe.lives}
+            return int(scores[self.goal])
 
         def left(blow: Blow) -> SideState:
             if self.endless and len(blow.foe.lives) < len(foe.lives):
@@ -63,7 +60,7 @@ class Splitter:
             return blow.foe._replace(lives=tuple(sorted(blow.foe.lives)))
 
         blows = one_attack(self.fighter, self.weapon, dice, foe)
-        return Gain(blows.map(lambda blow: int(score(blow))).mean(), blows.map(left))
+        return Gain(blows.map(score).mean(), blows.map(left))
 
     def _then(self, dice: int, foe: SideState, rest: Plan) -> Gain:
         attack = self._attack(dice, foe)

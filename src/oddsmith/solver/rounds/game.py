@@ -61,10 +61,10 @@ class Rounds:
         renew: Callable[[Any], Any] | None = None,
         scores: tuple[Number, Number] | None = None,
     ) -> None:
-        self._orders = order if isinstance(order, Dist) else Dist([order])
-        for word in self._orders.weights:
+        for word in order.weights if isinstance(order, Dist) else [order]:
             if not (isinstance(word, str) and word):
                 raise Misuse(f'A round has a letter for each turn, as in "AB", not {shown(word)}.')
+        self._orders = order if isinstance(order, Dist) else Dist([order])
         self._turns = Turns(turn, renew)
         self._start, self._opening, self._scores = self._turns.stop(start), opening, scores
         self._solved: Solution | None = None

@@ -213,7 +213,7 @@ class _Values:
         ]
         states += [(0, stop) for stop in positions]
         nodes = {state: node for node, state in enumerate(states)}
-        graph, exits = Graph(), []
+        graph, exits = Graph(), list[int]()
         members, outside = set(group), {}
 
         def add(edges: list[tuple[int, int]], total: int, way_out: int) -> None:
