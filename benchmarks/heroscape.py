@@ -49,7 +49,7 @@ def simulated(first, second):
     duel = _duel(first, second)
     started = time.perf_counter()
     share, _ = simulate(*(side.stack for side in duel.sides), duel.distance, SIMULATIONS)
-    return time.perf_counter() - started, share, float(played_as_simulated(duel).value)
+    return time.perf_counter() - started, share, float(played_as_simulated(*duel.sides).score)
 
 
 def ranked(names, workers):

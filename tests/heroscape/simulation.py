@@ -7,6 +7,9 @@ A blast catches two figures.
 
 from random import Random
 
+from oddsmith.games.heroscape.duels import Duel
+from oddsmith.solver import Choice
+
 # Name: range, dice, attacks, figures hit by each roll, whether each attack needs a new target.
 SPECIALS = {
     "Queglix Gun": (6, 3, 3, 1, False),

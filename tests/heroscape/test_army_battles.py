@@ -26,7 +26,7 @@ def army(*names):
 def assert_as_lone_duel(first, second, order):
     lone = Duel(Side(ROSTER.stack(first)), Side(ROSTER.stack(second)), order=order)
     battle = ArmyBattle(army(first), army(second), order)
-    assert float(battle.solution.value) == pytest.approx(float(lone.solution.value), abs=1e-11)
+    assert float(battle.solution.value) == pytest.approx(float(lone.score), abs=1e-11)
 
 
 @pytest.mark.parametrize("name", PLAYED)

@@ -1,17 +1,18 @@
 """Whole duels, against enumeration, closed forms and a simulation."""
 
 from fractions import Fraction
+from itertools import product
 from math import sqrt
-from unittest import mock
+from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from oddsmith import OddsError
 from oddsmith.analyses import heroscape
-from oddsmith.games.heroscape import NotModelled, Roster, Side
+from oddsmith.games.heroscape import NotModelled, Roster, Side, Stack
 from oddsmith.games.heroscape.duels import Duel
+from oddsmith.games.heroscape.reserves import Reserves
+from oddsmith.games.heroscape.turns import Moment
 from oddsmith.numbers import error_of
 from tests.heroscape.oracle import hit
 from tests.heroscape.simulation import played_as_simulated, simulate
@@ -58,19 +59,26 @@ def test_a_duel_of_single_blows_has_a_closed_form():
     assert high == hit(4, 4) / (1 - (1 - hit(4, 4)) * (1 - hit(4, 3)))
 
 
-PLAIN = ["Krug", "Izumi", "2x Anubian", "Feral Troll", "Tagawa Samurai", "Valguard", "Arkmer"]
+def test_life_in_reserve_changes_no_turn():
+    foes = [Side(ROSTER.stack(name)) for name in ("Krug", "3x Blade Gruts", "Izumi")]
+    for n, card in enumerate(card for card in ROSTER.cards if card.complete):
+        side = Side(Stack(card, 3 if card.rarity == "common" else 1), closing=n % 2 == 0)
+        duel = Duel(side, foes[n % 3])
+        for turn in duel.turns.values():
+            reserves, me, foe = Reserves(turn), turn.fighter.start, turn.fighter.enemy.start
+            for mine, theirs in product((me, me.hurt(0, 1)), (foe, foe.hurt(0, 1))):
+                if mine.lives and theirs.lives:
+                    moment = turn.begin(mine, theirs)
+                    assert reserves.play(moment, Moment) == turn.play(moment), card.name
 
 
-@settings(max_examples=8)
-@given(st.sampled_from(PLAIN), st.sampled_from(PLAIN), st.booleans())
-def test_whole_rounds_equal_single_turns(first, second, closing):
-    sides = Side(ROSTER.stack(first), closing=closing), Side(ROSTER.stack(second))
-    with mock.patch("oddsmith.games.heroscape.duels._FEW_POSITIONS", 0):
-        slow = Duel(*sides)
-    quick = Duel(*sides)
-    assert len(quick.solution.states) < len(slow.solution.states)
-    for gap in (quick.chance(0) - slow.chance(0), quick.mean_turns - slow.mean_turns):
-        assert abs(gap) <= error_of(gap) < 1e-12
+def test_the_chance_alone_is_that_of_the_whole_answer():
+    cards, draw = [card for card in ROSTER.cards if card.complete], Random(0)
+    for _ in range(25):
+        sides = [Side(Stack(card)) for card in draw.sample(cards, 2)]
+        quick, whole = Duel(*sides), Duel(*sides)
+        worth = whole.endings.map(lambda end: {0: 2, None: 1, 1: 0}[end.winner]).mean() / 2
+        assert abs(quick.score - worth) <= error_of(quick.score - worth) < 1e-30
 
 
 def test_survivors():
@@ -84,7 +92,7 @@ def test_survivors():
 def test_a_mirror_match_is_exactly_even(name):
     assert wins(name, name) == Fraction(1, 2)
     side = Side(ROSTER.stack(name))
-    value = Duel(side, side).solution.value  # The solver itself knows nothing of the symmetry.
+    value = Duel(side, side).score  # The solver itself knows nothing of the symmetry.
     assert abs(Fraction(value) - Fraction(1, 2)) <= error_of(value)
 
 
@@ -117,10 +125,10 @@ def test_a_simulation_agrees(first, second):
     stacks, games = [ROSTER.stack(first), ROSTER.stack(second)], 3000
     duel = Duel(*map(Side, stacks))
     share, turns = simulate(*stacks, duel.distance, games)
-    fixed = played_as_simulated(duel)
-    chance = float(fixed.value)
+    fixed = played_as_simulated(*duel.sides)
+    chance = float(fixed.score)
     assert abs(share - chance) < 4 * sqrt(chance * (1 - chance) / games)
-    assert turns == pytest.approx(float(fixed.mean_total(duel.turns_taken)), rel=0.05)
+    assert turns == pytest.approx(float(fixed.mean_turns), rel=0.05)
 
 
 def test_every_modelled_card_fights_the_reference_foes():
