@@ -84,6 +84,8 @@ def _enough(fighter: Fighter, own: list[Effect], others: list[Effect], moving: b
     """The life that a side needs for a turn to go as it would with any more."""
     if (
         (fighter.figures > 1 and fighter.card.life > 1)
+        or fighter.lingers
+        or fighter.shares_life
         or any(map(_counts_own_life, own))
         or any(map(_counts_foes, others))
     ):
@@ -106,7 +108,9 @@ def _counts_own_life(effect: Effect) -> bool:
     if isinstance(effect, Dice):
         return effect.per not in _NOT_LIFE + _OF_THE_FOE
     if isinstance(effect, Roll):
-        return bool(effect.wounded) or any(row.heal or row.revive for row in effect.rows)
+        return bool(effect.wounded or effect.least_figures or effect.takes) or any(
+            row.heal or row.revive for row in effect.rows
+        )
     if isinstance(effect, Save):
         return effect.revives or effect.instead_of_defense
     return isinstance(effect, Attacks) and effect.fewer_per_wound
@@ -115,5 +119,6 @@ def _counts_own_life(effect: Effect) -> bool:
 def _counts_foes(effect: Effect) -> bool:
     if isinstance(effect, Dice):
         return effect.per in _OF_THE_FOE
-    splashes = isinstance(effect, Roll) and any(row.splash for row in effect.rows)
-    return splashes or any(getattr(effect, group, None) for group in ("among", "blast"))
+    if isinstance(effect, Roll) and (effect.takes or any(row.splash for row in effect.rows)):
+        return True
+    return any(getattr(effect, group, None) for group in ("among", "blast"))

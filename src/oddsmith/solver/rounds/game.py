@@ -14,6 +14,7 @@ from oddsmith.solver.cycles import Endless
 from oddsmith.solver.graph import shown
 from oddsmith.solver.linear import Costly
 from oddsmith.solver.rounds import values
+from oddsmith.solver.rounds.places import places_of
 from oddsmith.solver.rounds.turns import Turns
 from oddsmith.solver.rounds.unrolled import Unrolled
 from oddsmith.solver.solution import Solution
@@ -65,25 +66,23 @@ class Rounds:
             if not (isinstance(word, str) and word):
                 raise Misuse(f'A round has a letter for each turn, as in "AB", not {shown(word)}.')
         self._orders = order if isinstance(order, Dist) else Dist([order])
-        self._turns = Turns(turn, renew)
-        self._start, self._opening, self._scores = self._turns.stop(start), opening, scores
+        self._rules = turn, start, places_of(tuple(self._orders.weights), opening), renew
+        self._opening, self._scores = opening, scores
         self._solved: Solution | None = None
 
     @cached_property
     @metered
-    def _onward(self) -> dict[int, list[int]]:
-        turns = self._turns
-        opened = turns.explore(sorted(set(self._opening)), [self._start])
-        return turns.explore(sorted(set("".join(self._orders.weights))), opened)
+    def _turns(self) -> Turns:
+        return Turns(*self._rules)
 
     @cached_property
     def _unrolled(self) -> Unrolled:
-        _ = self._onward
         return Unrolled(self._turns, self._orders)
 
+    @metered
     def _solution(self) -> Solution:
         if self._solved is None:
-            start = (self._opening, self._start)
+            start = (self._opening, 0)
             self._solved = solve(self._unrolled.rule, start, rounded=True, scores=self._scores)
         return self._solved
 
@@ -91,17 +90,15 @@ class Rounds:
     @metered
     def value(self) -> Fraction:
         """The mean score with best play; alone, it is much quicker than the other answers."""
-        turns, onward = self._turns, self._onward
         quick = not (self._solved or self._opening or current().exact or self._orders.error)
-        if quick and turns.are_exact():
-            with suppress(Costly, Endless):  # Real play may never come to that cycle.
-                return values.value(turns, self._orders, onward, turns.renewed(self._start))
+        if quick and self._turns.are_exact():
+            with suppress(Costly, Endless):  # The general solver takes over, or shows the cycle.
+                return values.value(self._turns, self._orders)
         return self._solution().value
 
     @property
     def ends(self) -> list[Any]:
-        """The outcome of every `End` that the turns can reach, in any order and with any play."""
-        _ = self._onward
+        """The outcome of every `End` that can be reached, with any play."""
         return [end.outcome for end in self._turns.ends.values()]
 
     @property

@@ -1,6 +1,6 @@
 """The turns of a game of rounds, each asked of the rule once, and the states that they reach."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from oddsmith import budget
 from oddsmith.core import Dist
 from oddsmith.errors import Misuse
 from oddsmith.solver.graph import shown, too_many, unhashable
+from oddsmith.solver.rounds.places import Places, as_set
 from oddsmith.solver.rules import EVERYTHING, WORDS, Choice, End
 
 
@@ -42,19 +43,53 @@ class Step(NamedTuple):
 
 
 class Turns:
-    """The states found so far. A stop is the number of a position, a `Midturn` or an `End`."""
+    """Every state that play can reach. A stop is the number of a position, `Midturn` or `End`."""
 
-    def __init__(self, rule: Callable[[str, Any], Any], renew: Callable[[Any], Any] | None) -> None:
-        self._rule, self._renew = rule, renew
-        self.states: list[Any] = []
-        self.ends: dict[int, End] = {}
-        self.within: dict[int, str] = {}  # The turn that each `Midturn` belongs to.
-        self.steps: dict[tuple[str, int], Step] = {}
+    def __init__(
+        self,
+        rule: Callable[[str, Any], Any],
+        start: Hashable,
+        places: Places,
+        renew: Callable[[Any], Any] | None,
+    ) -> None:
+        self._rule, self._renew, self.places = rule, renew, places
         self._stops: dict[Hashable, int] = {}
         self._midturns: dict[tuple[str, Any], int] = {}
+        # For each stop: its state, the set of places at which it is met, and where it leads.
+        self.states: list[Any] = []
+        self.met: list[int] = []
+        self.onward: list[list[int]] = []
+        self.ends: dict[int, End] = {}
+        self.within: dict[int, str] = {}  # The turn that each `Midturn` belongs to.
+        self.renewed: dict[int, int] = {}  # Where the next round begins, if one ends at a stop.
+        self.steps: dict[tuple[str, int], Step] = {}
+        if type(start) is Midturn:
+            raise Misuse("A game of rounds starts from a position, not from a Midturn.")
+        self.met[self._stop(start)] = 1 << places.opening
+        self._explore()
 
-    def stop(self, state: Any, turn: str = "") -> int:
-        """The number of a state that a turn has reached."""
+    def _explore(self) -> None:
+        met, within, firsts = self.met, self.within, as_set(self.places.firsts)
+        done: dict[int, int] = {}
+        pending = [0]
+        for count, stop in enumerate(pending):
+            if not count % 64:
+                if len(met) > budget.current().states:
+                    budget.refuse("states", too_many(self.states[-1]))
+                budget.tick()
+            while stop not in self.ends and (new := met[stop] & ~done.get(stop, 0)):
+                done[stop] = met[stop]
+                arrivals = [([self._renewed(stop)], 0, firsts)] if new & 1 else []
+                for turn, now, later in self.places.by_turn(new):
+                    step = self.steps.get((turn, stop)) or self._step(turn, stop)
+                    arrivals += [(move.stops, now, later) for move in step.moves]
+                for stops, now, later in arrivals:
+                    for other in stops:
+                        if (more := now if other in within else later) & ~met[other]:
+                            met[other] |= more
+                            pending.append(other)
+
+    def _stop(self, state: Any, turn: str = "") -> int:
         fresh = len(self.states)
         try:
             if type(state) is Midturn:
@@ -74,63 +109,39 @@ class Turns:
                     "End, or write the game for `solve`."
                 )
             self.states.append(state)
+            self.met.append(0)
+            self.onward.append([])
         return stop
 
-    def explore(self, letters: list[str], starts: Iterable[int]) -> dict[int, list[int]]:
-        """Take these turns in any order from some stops; give the stops that each leads to."""
-        onward: dict[int, list[int]] = {}
-        pending = list(starts)
-        while pending:
-            if (stop := pending.pop()) in onward:
-                continue
-            if not len(onward) % 64:
-                self._check_size()
-            stops = onward[stop] = []
-            if stop not in self.ends:
-                for turn in self.within.get(stop) or letters:
-                    for move in self.step(turn, stop).moves:
-                        stops += move.stops
-                if self._renew and stop not in self.within:
-                    stops.append(self.renewed(stop))
-                pending += stops
-        return onward
+    def _renewed(self, stop: int) -> int:
+        fresh = self._stop(self._renew(self.states[stop])) if self._renew else stop
+        self.renewed[stop] = fresh
+        self.onward[stop].append(fresh)
+        return fresh
 
-    def are_exact(self) -> bool:
-        """Whether every roll and every score found so far is an exact number."""
-        scores = [end.score for end in self.ends.values()]
-        return all(type(score) in (bool, int, Fraction) for score in scores) and not any(
-            move.error for step in self.steps.values() for move in step.moves
-        )
-
-    def _check_size(self) -> None:
-        if len(self.states) > budget.current().states:
-            budget.refuse("states", too_many(self.states[-1]))
-        budget.tick()
-
-    def renewed(self, stop: int) -> int:
-        """The position in which the next round begins."""
-        if not self._renew or stop in self.ends:
-            return stop
-        return self.stop(self._renew(self.states[stop]))
-
-    def step(self, turn: str, stop: int) -> Step:
-        """What can happen when a turn begins in a position, or goes on from a `Midturn`."""
-        step = self.steps.get((turn, stop))
-        if step is None:
-            result = self._rule(turn, self.states[stop])
-            if type(result) is not Choice:
-                step = Step([self._move(turn, result)])
-            elif result.sees is EVERYTHING:
-                moves = [self._move(turn, move) for move in result.moves.values()]
-                step = Step(moves, tuple(result.moves), result.player)
-            else:
-                raise Misuse("Rounds hides nothing. For a Choice with `sees`, use `solve`.")
-            self.steps[turn, stop] = step
+    def _step(self, turn: str, stop: int) -> Step:
+        result = self._rule(turn, self.states[stop])
+        if type(result) is not Choice:
+            step = Step([self._move(turn, result)])
+        elif result.sees is EVERYTHING:
+            moves = [self._move(turn, move) for move in result.moves.values()]
+            step = Step(moves, tuple(result.moves), result.player)
+        else:
+            raise Misuse("Rounds hides nothing. For a Choice with `sees`, use `solve`.")
+        self.steps[turn, stop] = step
+        for move in step.moves:
+            self.onward[stop] += move.stops
         return step
 
     def _move(self, turn: str, result: Any) -> Move:
         if not isinstance(result, Dist):
-            return Move([self.stop(result, turn)], [1], 1)
+            return Move([self._stop(result, turn)], [1], 1)
         weights = result.weights
-        stops = [self.stop(state, turn) for state in weights]
+        stops = [self._stop(state, turn) for state in weights]
         return Move(stops, list(weights.values()), result.total, result.error, result.complete)
+
+    def are_exact(self) -> bool:
+        """Whether every roll and every score is an exact number."""
+        if any(move.error for step in self.steps.values() for move in step.moves):
+            return False
+        return all(type(end.score) in (bool, int, Fraction) for end in self.ends.values())

@@ -41,7 +41,7 @@ class Unrolled:
         if not left:
             weights = self._round(stop).weights.items()
             return Dist.mix(weights, self.orders.error, complete=self.orders.complete)
-        moves, names, player = self.turns.step(left[0], stop)
+        moves, names, player = self.turns.steps[left[0], stop]
         results = [self._after(left, move) for move in moves]
         return Choice(dict(zip(names, results, strict=True)), player) if names else results[0]
 
@@ -60,7 +60,7 @@ class Unrolled:
 
     def _round(self, stop: int) -> _Stretch:
         if stop not in self._rounds:
-            fresh = self.turns.renewed(stop)
+            fresh = self.turns.renewed[stop]
             orders = [(self._stretch(left, fresh), w) for left, w in self.orders.weights.items()]
             self._rounds[stop] = _joined(orders, self.orders.total, turns=0)
         return self._rounds[stop]
@@ -72,7 +72,7 @@ class Unrolled:
             if stop in self.turns.ends:
                 stretch = _Stretch({("", stop): 1}, 1, 0)
             elif left and self._whole_rounds:
-                move = self.turns.step(left[0], stop).moves[0]
+                move = self.turns.steps[left[0], stop].moves[0]
                 after = [self._stretch(left[1:], to) for to in move.stops]
                 stretch = _joined(list(zip(after, move.weights, strict=True)), move.total, turns=1)
             else:

@@ -1,8 +1,7 @@
 """The value of a game of rounds, found for all the places of the round at once.
 
-A place is the turns that are left in the round. Stops that can reach each other are settled
-together, from the ends back, in whole units. An error in the values that a group leads to passes
-through it no larger, so the errors of the groups only add up.
+Stops that can reach each other are settled together, from the ends back, in whole units. An error
+in the values that a group leads to passes through it no larger, so the groups' errors only add up.
 
 Most groups are one position, to which play comes back if every turn misses. Given a guess x at its
 value between rounds, playing the round backward gives f(x), and the truth has f(x) = x. If no way
@@ -20,7 +19,7 @@ from oddsmith.numbers import bounded, round_up
 from oddsmith.solver import cycles, rational
 from oddsmith.solver.gains import as_exact
 from oddsmith.solver.graph import Graph
-from oddsmith.solver.rounds.turns import Move, Turns
+from oddsmith.solver.rounds.turns import Move, Step, Turns
 
 _BITS = 192
 _ONE = 1 << _BITS
@@ -33,76 +32,67 @@ _GUESSES = 8
 # each value within. A row is a stop's moves, and whether it takes the lowest.
 _Option: TypeAlias = tuple[list[int], int, list[tuple[int, int]]]
 _Row: TypeAlias = tuple[list[_Option], int]
+_NEVER = Step([Move([], [], 1)])  # A turn that is never taken at a stop may be worth anything.
 
 
-def value(turns: Turns, orders: Dist[str], onward: dict[int, list[int]], start: int) -> Fraction:
-    """The value of a round that begins at `start`, unless a cycle is `Endless` or `Costly`."""
-    values = _Values(turns, orders, len(turns.states))
-    groups = 0
-    for groups, group in enumerate(cycles.components([start], onward.__getitem__), 1):
+def value(turns: Turns, orders: Dist[str]) -> Fraction:
+    """The value of a game with no opening, unless a cycle is `Endless` or `Costly`."""
+    values, groups = _Values(turns, orders), 0
+    for groups, group in enumerate(cycles.components([0], turns.onward.__getitem__), 1):
         if not groups % 64:
             tick()
-        values.settle(group, onward)
+        values.settle(group)
     scores = [as_exact(end.score) for end in turns.ends.values()]
-    found = min(max(Fraction(values.begun[start], _ONE), min(scores)), max(scores))
-    return bounded(Fraction(found), round_up(groups * _GROUP_ERROR / _ONE))
+    found = Fraction(values.begun[turns.renewed.get(0, 0)], _ONE)
+    found = Fraction(min(max(found, min(scores)), max(scores)))
+    return bounded(found, round_up(groups * _GROUP_ERROR / _ONE))
 
 
 class _Values:
     """For each turn and stop, the value of arriving there at each place where that turn comes."""
 
-    def __init__(self, turns: Turns, orders: Dist[str], size: int) -> None:
-        self.turns, self.orders = turns, orders
-        lefts = {order[n:] for order in orders.weights for n in range(len(order))}
-        places = ["", *sorted(lefts, key=lambda left: (len(left), left))]
-        # The places that follow each turn; and for each place, its turn, which of that turn's
-        # places it is, and the place that follows.
-        self.after: dict[str, list[int]] = {}
-        self.schedule: list[tuple[str, int, int]] = []
-        for left in places[1:]:
-            after = self.after.setdefault(left[0], [])
-            after.append(places.index(left[1:]))
-            self.schedule.append((left[0], len(after) - 1, after[-1]))
-        self.firsts = [places.index(order) for order in orders.weights]
-        self.shares = list(orders.weights.values())
+    def __init__(self, turns: Turns, orders: Dist[str]) -> None:
+        self.turns, self.places, size = turns, turns.places, len(turns.states)
+        self.shares, self.total = list(orders.weights.values()), orders.total
         # A stop counts as 0 until it is settled, so a sum over a move takes in only the way out.
-        self.arriving = {turn: [[0] * len(after)] * size for turn, after in self.after.items()}
+        self.arriving = {turn: [[0] * len(own)] * size for turn, own in self.places.own.items()}
         self.begun = [0] * size  # The value of a round that begins at each stop.
 
-    def settle(self, group: list[int], onward: dict[int, list[int]]) -> None:
+    def settle(self, group: list[int]) -> None:
         """Fill in the values of stops that can reach each other, and lead only to settled ones."""
         turns, stop = self.turns, group[0]
         if stop in turns.ends:
             score = as_exact(turns.ends[stop].score)
             units = (score.numerator << _BITS) // score.denominator
-            self._record(stop, [units] * (len(self.schedule) + 1))
-        elif len(group) == 1 and stop in turns.within and stop not in onward[stop]:
+            self._record(stop, [units] * len(self.places.left))
+        elif len(group) == 1 and stop in turns.within and stop not in turns.onward[stop]:
             turn = turns.within[stop]
-            moves, _, player = turns.step(turn, stop)
+            moves, _, player = turns.steps[turn, stop]
             worths = [[x // move.total for x in self._outside(turn, move)] for move in moves]
             best = map(min if player else max, zip(*worths, strict=True))
             self.arriving[turn][stop] = list(best)
-        elif not self._settle_position(group, onward):
+        elif not self._settle_position(group):
             self._settle_cycle(group)
 
     def _outside(self, turn: str, move: Move) -> list[int]:
-        places = zip(*map(self.arriving[turn].__getitem__, move.stops), strict=False)
-        weights = move.weights
-        return [sum(map(mul, weights, values)) for values in places]
+        if not move.stops:
+            return [0] * len(self.places.own[turn])
+        places = zip(*map(self.arriving[turn].__getitem__, move.stops), strict=True)
+        return [sum(map(mul, move.weights, values)) for values in places]
 
     def _record(self, stop: int, by_place: list[int]) -> None:
         self.begun[stop] = self._mean(by_place)
-        for turn, after in self.after.items():
+        for turn, after in self.places.after.items():
             self.arriving[turn][stop] = [by_place[place] for place in after]
 
-    def _settle_position(self, group: list[int], onward: dict[int, list[int]]) -> bool:
+    def _settle_position(self, group: list[int]) -> bool:
         """Settle a group with one position, by the secant method; False if that does not do."""
-        within = self.turns.within
+        within, onward = self.turns.within, self.turns.onward
         positions = [stop for stop in group if stop not in within]
         if len(positions) != 1:
             return False
         here = positions[0]
-        chains: dict[str, list[int]] = {turn: [here] for turn in self.after}
+        chains: dict[str, list[int]] = {turn: [here] for turn in self.places.after}
         if inside := set(group) - {here}:
             for stop, *loop in cycles.components(inside, lambda s: inside.intersection(onward[s])):
                 if loop:
@@ -112,8 +102,8 @@ class _Values:
         if not all(total for turn in rows.values() for row, _ in turn for _, total, _ in row):
             return False
         play = self._backward(rows)
-        if (fresh := self.turns.renewed(here)) != here:
-            by_place, midturns = play(self.begun[fresh])
+        if (fresh := self.turns.renewed.get(here)) != here:
+            by_place, midturns = play(0 if fresh is None else self.begun[fresh])
         else:
             if (leaving := _ONE - self._staying(rows)) < _LEAST_LEAVING:
                 return False
@@ -139,7 +129,7 @@ class _Values:
         """A turn's steps within a group, last first. `chain` is its position and its midturns."""
         rows = []
         for stop in (*chain[1:], chain[0]):
-            moves, _, player = self.turns.step(turn, stop)
+            moves, _, player = self.turns.steps.get((turn, stop), _NEVER)
             options = []
             for move in moves:
                 total, inside = move.total, []
@@ -162,7 +152,7 @@ class _Values:
         def play(last: int) -> tuple[list[int], dict[str, list[list[int]]]]:
             by_place = [last]
             midturns: dict[str, list[list[int]]] = {turn: [] for turn in rows}
-            for turn, column, after in self.schedule:
+            for turn, column, after in self.places.schedule:
                 known = [by_place[after]]
                 for options, lowest in rows[turn]:
                     best = None
@@ -192,26 +182,20 @@ class _Values:
                 known.append(most)
             stays[turn] = known[-1]
         by_place = [_ONE]
-        for turn, _, after in self.schedule:
+        for turn, _, after in self.places.schedule:
             by_place.append(by_place[after] * stays[turn] >> _BITS)
         return self._mean(by_place)
 
     def _mean(self, by_place: list[int]) -> int:
         """The value before the order of the round is rolled."""
-        firsts = map(by_place.__getitem__, self.firsts)
-        return int(sum(map(mul, self.shares, firsts)) // self.orders.total)
+        firsts = map(by_place.__getitem__, self.places.firsts)
+        return int(sum(map(mul, self.shares, firsts)) // self.total)
 
     def _settle_cycle(self, group: list[int]) -> None:
         """Settle any group, as a game of its own with a node for each stop at each place."""
         turns, within = self.turns, self.turns.within
-        positions = [stop for stop in group if stop not in within]
-        states = [
-            (place, stop)
-            for place, (turn, _, _) in enumerate(self.schedule, 1)
-            for stop in sorted(group, key=lambda stop: stop not in within)
-            if within.get(stop, turn) == turn
-        ]
-        states += [(0, stop) for stop in positions]
+        places = range(len(self.places.left))
+        states = [(n, stop) for n in places for stop in group if turns.met[stop] >> n & 1]
         nodes = {state: node for node, state in enumerate(states)}
         graph, exits = Graph(), list[int]()
         members, outside = set(group), {}
@@ -228,8 +212,8 @@ class _Values:
 
         for place, stop in states:
             if place:
-                turn, column, after = self.schedule[place - 1]
-                moves, _, player = turns.step(turn, stop)
+                turn, column, after = self.places.schedule[place - 1]
+                moves, _, player = turns.steps[turn, stop]
                 if (turn, stop) not in outside:
                     outside[turn, stop] = [self._outside(turn, move) for move in moves]
                 for move, way_out in zip(moves, outside[turn, stop], strict=True):
@@ -239,9 +223,9 @@ class _Values:
                         if to in members
                     ]
                     add(edges, move.total, way_out[column])
-            elif (fresh := turns.renewed(stop)) in members:
-                firsts = [nodes[first, fresh] for first in self.firsts]
-                add(list(zip(firsts, self.shares, strict=True)), self.orders.total, 0)
+            elif (fresh := turns.renewed[stop]) in members:
+                firsts = [nodes[first, fresh] for first in self.places.firsts]
+                add(list(zip(firsts, self.shares, strict=True)), self.total, 0)
             else:
                 add([], 1, self.begun[fresh])
             graph.players.append(player if place else 0)
@@ -250,7 +234,7 @@ class _Values:
         found = dict(zip(states, rational.settle(graph, exits), strict=True))
         for stop in group:
             if turn := within.get(stop, ""):
-                own = [n for n, place in enumerate(self.schedule, 1) if place[0] == turn]
-                self.arriving[turn][stop] = [found[place, stop] for place in own]
+                own = self.places.own[turn]
+                self.arriving[turn][stop] = [found.get((place, stop), 0) for place in own]
             else:
-                self._record(stop, [found[n, stop] for n in range(len(self.schedule) + 1)])
+                self._record(stop, [found.get((n, stop), 0) for n in range(len(self.places.left))])
