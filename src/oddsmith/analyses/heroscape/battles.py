@@ -1,26 +1,33 @@
 """Army against army: the report of a duel with several cards on a side."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise, permutations
 
 from oddsmith.analyses.heroscape import wording
+from oddsmith.analyses.heroscape.advice import TIE
 from oddsmith.analyses.heroscape.arguments import left_out
-from oddsmith.errors import BadArgument, OddsError
+from oddsmith.errors import BadArgument, OddsError, TooLarge
 from oddsmith.games.heroscape import Roster, Stack
-from oddsmith.games.heroscape.army_battles import ArmyBattle, Position
-from oddsmith.games.heroscape.army_powers import is_played
-from oddsmith.games.heroscape.army_turns import Army, standing
+from oddsmith.games.heroscape.armies.battles import ArmyBattle
+from oddsmith.games.heroscape.armies.friends import Army
+from oddsmith.games.heroscape.armies.pairs import Pairs
+from oddsmith.games.heroscape.armies.turns import PASS
 from oddsmith.games.heroscape.cards.card import find
-from oddsmith.games.heroscape.fighters import UNMODELLED
+from oddsmith.games.heroscape.fighters import UNMODELLED, SideState
+from oddsmith.games.heroscape.turns import dice_named
 from oddsmith.report import Cell, Chart, Column, Report, Table, how_often, percent
 
 WHICH = ("first", "second")
+MOST_CARDS = 8
 RULES = [
-    "There is no board. Nobody moves, and each pair of cards stands on level ground where their "
-    "own duel would. Powers that only move figures or need terrain do nothing.",
+    "There is no board. Nobody moves, and each pair of cards stands where their own duel would. "
+    "Powers that only move figures or need terrain do nothing.",
+    "A blast, or a power that strikes several figures at once, catches only figures of one card.",
     "Order markers are not hidden: each turn a player activates any one card, and each attack "
     "picks its target, seeing the results so far.",
     "An aura reaches every friend that it can help, until its giver falls.",
@@ -28,6 +35,7 @@ RULES = [
 ]
 # How often best play has some cards to pick from, and finds some of them best.
 Picks = dict[tuple[frozenset[int], frozenset[int]], float]
+Ending = tuple[SideState | None, ...]  # What is left of each card, through both armies.
 
 
 def stacks_named(roster: Roster, typed: str) -> list[Stack]:
@@ -46,14 +54,13 @@ def stacks_named(roster: Roster, typed: str) -> list[Stack]:
 
 
 def make_armies(
-    sides: Sequence[Sequence[Stack]], screened: list[str] | None, without: list[str] | None
+    sides: Sequence[Sequence[Stack]],
+    screened: list[str] | None,
+    without: list[str] | None,
+    heights: Iterable[int] = (0, 0),
 ) -> tuple[Army, Army]:
     """Two armies; a screened card that both field is screened in each that has another card."""
-    cards = list(dict.fromkeys(stack.card for stacks in sides for stack in stacks))
-    omitted = set(left_out(without, cards))
-    if UNMODELLED in omitted:
-        omitted.remove(UNMODELLED)
-        omitted |= {power.name for card in cards for power in card.powers if not is_played(power)}
+    omitted = frozenset(left_out(without, [stack.card for stacks in sides for stack in stacks]))
     friends = list(dict.fromkeys(s.card for stacks in sides if len(stacks) > 1 for s in stacks))
     hint = f"These can be screened: {'; '.join(card.name for card in friends)}."
     behind = [
@@ -63,11 +70,30 @@ def make_armies(
         Army(
             stacks,
             frozenset(n for n, s in enumerate(stacks) if s.card in behind and len(stacks) > 1),
-            frozenset(omitted),
+            omitted - {UNMODELLED},
+            height,
         )
-        for stacks in sides
+        for stacks, height in zip(sides, heights, strict=True)
     )
+    for army in first, second:
+        _check(army)
+    if UNMODELLED in omitted:
+        pairs = Pairs(first, second)
+        omitted = first.without.union(*map(pairs.unplayed, pairs.everyone))
+        return replace(first, without=omitted), replace(second, without=omitted)
     return first, second
+
+
+def _check(army: Army) -> None:
+    if len(army.stacks) > MOST_CARDS:
+        raise TooLarge(f"An army can have at most {MOST_CARDS} different cards. Field fewer.")
+    for name, count in Counter(stack.card.name for stack in army.stacks).items():
+        if count > 1:
+            raise OddsError(
+                f"{name} is in one army twice. Name it once, with 2x before it for two copies."
+            )
+    if len(army.screened) == len(army.stacks):
+        raise BadArgument("screened", f"{army} has no card left to be the screen. Screen fewer.")
 
 
 def refuse_lone_options(**given: object) -> None:
@@ -82,21 +108,21 @@ def battle_report(battle: ArmyBattle, notes: list[str]) -> Report:
     names = [str(army) for army in battle.armies]
     if names[0] == names[1]:
         names = [f"{name} ({which})" for name, which in zip(names, WHICH, strict=True)]
-    winners = battle.solution.outcomes.map(_winner)
+    winners = battle.game.outcomes.map(partial(_winner, battle))
     wins, draw = [winners[0], winners[1]], winners[2]
     figures: dict[str, Cell] = {"first_wins": wins[0], "second_wins": wins[1], "draw": draw}
     sides: list[list[Cell]] = []
     cards: list[list[Cell]] = []
     for player, army in enumerate(battle.armies):
-        everyone = range(len(army.stacks))
+        everyone = battle.pairs.cards[player]
         left = _left_if_wins(battle, player, everyone)
         figures[f"{WHICH[player]}_survivors_if_wins"], figures[f"{WHICH[player]}_life_if_wins"] = (
             left
         )
         sides.append([names[player], sum(s.points for s in army.stacks), wins[player], *left])
-        for card, stack in enumerate(army.stacks):
-            gain = battle.solution.value - battle.value_without(player, card)
-            adds = figures[f"{WHICH[player]}_card_{card + 1}_adds"] = -gain if player else gain
+        for place, (card, stack) in enumerate(zip(everyone, army.stacks, strict=True), 1):
+            gain = battle.game.value - battle.value_without(card)
+            adds = figures[f"{WHICH[player]}_card_{place}_adds"] = -gain if player else gain
             left = _left_if_wins(battle, player, [card])
             cards.append([f"{stack} ({WHICH[player]})", stack.points, adds, *left])
     points = Column("Points", "number")
@@ -131,26 +157,39 @@ def battle_report(battle: ArmyBattle, notes: list[str]) -> Report:
     )
 
 
-def _winner(end: Position) -> int:
+def _winner(battle: ArmyBattle, end: Ending) -> int:
     """0 or 1; 2 if both armies fell together."""
-    return 0 if standing(end[0]) else 1 if standing(end[1]) else 2
+    first, second = (any(end[card] for card in cards) for cards in battle.pairs.cards)
+    return 0 if first else 1 if second else 2
 
 
 def _left_if_wins(
     battle: ArmyBattle, player: int, cards: Sequence[int]
 ) -> tuple[Fraction | None, Fraction | None]:
     """The mean figures and life of some of a winner's cards; None if it wins too seldom to tell."""
-    endings = battle.solution.outcomes
-    if endings.map(_winner)[player] <= 1e13 * endings.error:
+    endings, winner = battle.game.outcomes, partial(_winner, battle)
+    if endings.map(winner)[player] <= 1e6 * endings.error:
         return None, None
-    won = endings.given(lambda end: _winner(end) == player)
-    figures = won.map(lambda end: sum(len(end[player][card].lives) for card in cards))
-    life = won.map(lambda end: sum(sum(end[player][card].lives) for card in cards))
-    return figures.mean(), life.mean()
+
+    def lives(end: Ending) -> tuple[int, ...]:
+        return tuple(life for card in cards if (force := end[card]) for life in force.lives)
+
+    left = endings.given(lambda end: winner(end) == player).map(lives)
+    return left.map(len).mean(), left.map(sum).mean()
 
 
 def _circumstances(battle: ArmyBattle) -> Iterator[str]:
     for which, army in zip(WHICH, battle.armies, strict=True):
+        if army.height:
+            dice = dice_named(army.height)
+            yield f"The {which} army stands higher, which adds {dice} to its attack and defense."
+        for card, links in enumerate(army.links):
+            for link in links:
+                for friend in army.friends(card, link) if link.chosen else ():
+                    yield (
+                        f"For {link.power}, {army.stacks[card].card.name} chooses "
+                        f"{army.stacks[friend].card.name}, the first card of its army that fits."
+                    )
         for card in sorted(army.screened):
             name = f"The {which} army's {army.stacks[card]}"
             yield f"{name} cannot be attacked while an unscreened friend stands."
@@ -163,23 +202,24 @@ def _advice(battle: ArmyBattle) -> Iterator[list[Cell]]:
     picks: dict[tuple[int, int], Picks] = defaultdict(lambda: defaultdict(float))
     offered: dict[tuple[int, str], float] = defaultdict(float)
     used = offered.copy()
-    for moment, visits, options, best in battle.choices():
-        step = moment.todo[0]
+    for choice in battle.game.choices():
+        player, stage, visits = choice.player, choice.stage, choice.visits
+        best = [move for move, cost in choice.costs.items() if cost <= TIE]
         able, right = (
-            frozenset(m.card for m in ms if m.card is not None) for ms in (options, best)
+            frozenset(m.card for m in moves if m.card is not None) for moves in (choice.costs, best)
         )
-        if step.do == "roll" and step.power.optional:
-            offered[moment.player, step.power.power] += visits
-            used[moment.player, step.power.power] += visits * any(move.power for move in best)
-        elif len(able) > 1:
-            picks[moment.player, -1 if step.do == "activate" else step.card][able, right] += visits
+        step = stage.todo[0] if stage and stage.todo else None
+        if step and step.do in ("offer", "tend") and PASS in choice.costs:
+            offered[player, step.power.power] += visits
+            used[player, step.power.power] += visits * bool(right)
+        elif len(able) > 1 and (step or not stage):
+            picks[player, stage.card if stage else -1][able, right] += visits
     rows: list[tuple[int, str, float]] = []
+    names = [stack.card.name for stack in battle.pairs.stacks]
     for (player, card), seen in sorted(picks.items()):
-        mine, theirs = battle.armies[player].stacks, battle.armies[1 - player].stacks
         order, share = _best_order(seen)
-        ranked = ", then ".join((mine if card < 0 else theirs)[n].card.name for n in order)
-        verb = "Activate" if card < 0 else f"With {mine[card].card.name}, attack"
-        rows.append((player, f"{verb} {ranked}.", share))
+        verb = "Activate" if card < 0 else f"With {names[card]}, attack"
+        rows.append((player, f"{verb} {', then '.join(names[n] for n in order)}.", share))
     for (player, power), visits in offered.items():
         share = used[player, power] / visits
         rows.append((player, f"{'Use' if share > 0.5 else 'Skip'} {power}.", max(share, 1 - share)))

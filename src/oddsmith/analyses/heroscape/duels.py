@@ -27,7 +27,7 @@ from oddsmith.analyses.heroscape.battles import (
 )
 from oddsmith.errors import BadArgument
 from oddsmith.games.heroscape import Roster, Side
-from oddsmith.games.heroscape.army_battles import ArmyBattle
+from oddsmith.games.heroscape.armies.battles import ArmyBattle
 from oddsmith.games.heroscape.cards.mechanics import Counter, Roll, Save, Special
 from oddsmith.games.heroscape.duels import Duel, Order
 from oddsmith.games.heroscape.fighters import Fighter, ranges
@@ -106,18 +106,17 @@ def duel(
         refuse_lone_options(
             position=position,
             distance=distance,
-            height=height != "level",
             free_turns=free_turns,
             closing=closing,
             first_aura=first_aura,
             second_aura=second_aura,
             first_wounds=first_wounds,
             second_wounds=second_wounds,
-            caught=caught != USUALLY_CAUGHT,
             hold_back=hold_back,
             details=details,
         )
-        battle = ArmyBattle(*make_armies(armies, screened, without), order=order)
+        both = make_armies(armies, screened, without, height_dice.values())
+        battle = ArmyBattle(*both, order, int(caught))
         notes = [
             ORDERS[order].replace("card", "army"),
             wording.pricing(repriced),

@@ -29,11 +29,12 @@ def official_powers() -> dict[str, Power]:
     }
     for name, effects in data["powers"].items():
         listed = effects if isinstance(effects, list) else [effects]
-        powers[name] = Power(name, [_effect(name, **fields) for fields in listed])
+        powers[name] = Power(name, [read_effect(name, **fields) for fields in listed])
     return powers
 
 
-def _effect(name: str, mechanic: str, **fields: Any) -> Effect:
+def read_effect(name: str, mechanic: str, **fields: Any) -> Effect:
+    """One mechanic of a power, from the fields that the package's data gives it."""
     if "rows" in fields:
         fields["rows"] = [Row(**row) for row in fields["rows"]]
     return MECHANICS[mechanic](power=name, **fields)

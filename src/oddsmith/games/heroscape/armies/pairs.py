@@ -1,0 +1,91 @@
+"""Every card of two armies set against every foe, each pair as in its own duel."""
+
+from collections.abc import Hashable, Iterator
+from functools import cache
+
+from oddsmith.games.heroscape.armies.friends import Army
+from oddsmith.games.heroscape.cards.mechanics import Roll, Unmodelled
+from oddsmith.games.heroscape.fighters import Fighter, Side, face_off, usual_distance
+from oddsmith.games.heroscape.turns import OTHER_FOES, Step, Turn
+
+Standing = tuple[int, ...]  # The cards that have a figure left.
+
+
+class Pairs:
+    """Two armies, whose cards are numbered from 0 through the first and on through the second."""
+
+    def __init__(self, first: Army, second: Army, caught: int = 2) -> None:
+        self.armies, self.caught = (first, second), caught
+        self.stacks = [*first.stacks, *second.stacks]
+        self.everyone = tuple(range(len(self.stacks)))
+        self.cards = (self.everyone[: len(first.stacks)], self.everyone[len(first.stacks) :])
+        self._turns: dict[Hashable, Turn] = {}
+        self.turn, self.agenda = cache(self._turn), cache(self._agenda)
+
+    def place(self, card: int) -> tuple[int, int]:
+        """The player who has a card, and its place in that army."""
+        player = int(card in self.cards[1])
+        return player, self.cards[player].index(card)
+
+    def foes(self, card: int) -> Standing:
+        """The cards of the other army."""
+        return self.cards[card in self.cards[0]]
+
+    def targets(self, card: int, standing: Standing) -> list[int]:
+        """The foes that a card can attack: a screened one only when the rest have fallen."""
+        foes = [foe for foe in self.foes(card) if foe in standing]
+        screened = self.armies[card in self.cards[0]].screened
+        return [foe for foe in foes if self.place(foe)[1] not in screened] or foes
+
+    def fighter(self, card: int, foe: int, standing: Standing) -> Fighter:
+        """A card against one foe, each under the auras of the friends that it has left."""
+        distance = usual_distance(*(self._side(n, (n,))._replace(allies=()) for n in (card, foe)))
+        sides = self._side(card, standing), self._side(foe, standing)
+        return face_off(*sides, distance, self.caught)[0]
+
+    def _side(self, card: int, standing: Standing) -> Side:
+        player, place = self.place(card)
+        left = [n for n, each in enumerate(self.cards[player]) if each in standing]
+        return self.armies[player].side(place, left)
+
+    def _turn(self, card: int, foe: int, standing: Standing) -> Turn:
+        """The rules of a card's turn against one foe; the same object while the same powers act."""
+        fighter = self.fighter(card, foe, standing)
+        key = (card, foe, tuple(fighter.effects), tuple(fighter.enemy.effects))
+        if key not in self._turns:
+            self._turns[key] = Turn(fighter)
+            self._turns[key].agenda = self.agenda(card)
+        return self._turns[key]
+
+    def _agenda(self, card: int) -> tuple[Step, ...]:
+        """The steps of a card's turn against any of its foes, in the order that it prints them."""
+        turns = [Turn(self.fighter(card, foe, self.everyone)) for foe in self.foes(card)]
+        printed = [effect for power in self.stacks[card].card.powers for effect in power.effects]
+
+        def position(step: Step) -> tuple[int, int]:
+            if step.do == "muster":
+                return 1, 0
+            return 2 * (step.power.timing == "after"), printed.index(step.power)
+
+        player, place = self.place(card)
+        tending = [Step("tend", link) for link in self.armies[player].links[place] if link.tends]
+        steps = sorted({step for turn in turns for step in turn.agenda}, key=position)
+        return (*tending, *steps, OTHER_FOES)
+
+    def unplayed(self, card: int) -> list[str]:
+        """The powers of a card that would act in this battle, in a way that is not played."""
+        return list(dict.fromkeys(self._unplayed(card)))
+
+    def _unplayed(self, card: int) -> Iterator[str]:
+        player, place = self.place(card)
+        army, enemy = self.armies[player], self.armies[1 - player]
+        yield from army.unplayed(place, enemy)
+        for foe in self.foes(card):
+            for effect in self.fighter(card, foe, self.everyone).in_play():
+                # A card that changes sides ends a duel, but here it would have to fight on.
+                changes_sides = isinstance(effect, Roll) and (
+                    (effect.captures and len(enemy.stacks) > 1)
+                    or (any(row.defects for row in effect.rows) and len(army.stacks) > 1)
+                )
+                if changes_sides or isinstance(effect, Unmodelled):
+                    yield effect.power
