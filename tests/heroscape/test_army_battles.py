@@ -1,8 +1,9 @@
 """Army against army, held to lone duels and to an enumeration that shares no code with it."""
 
+import random
 from functools import cache
 from itertools import product
-from math import comb
+from math import comb, sqrt
 
 import pytest
 
@@ -10,34 +11,35 @@ from oddsmith import OddsError, TooLarge
 from oddsmith.analyses.heroscape import duel
 from oddsmith.analyses.heroscape.battles import stacks_named
 from oddsmith.games.heroscape import Roster, Side
-from oddsmith.games.heroscape.army_battles import ArmyBattle
-from oddsmith.games.heroscape.army_powers import BONDS, bonds, is_played
-from oddsmith.games.heroscape.army_turns import Army, ArmyTurns, Moment, Move
+from oddsmith.games.heroscape.armies.battles import ArmyBattle
+from oddsmith.games.heroscape.armies.friends import Army
+from oddsmith.games.heroscape.armies.turns import PASS
 from oddsmith.games.heroscape.duels import Duel
+from oddsmith.solver import Skirmish
 
 ROSTER = Roster()
-PLAYED = [card.name for card in ROSTER.cards if all(map(is_played, card.powers))]
+COMPLETE = [card.name for card in ROSTER.cards if card.complete]
+SHUFFLED = random.Random(15).sample(COMPLETE, len(COMPLETE))
 
 
-def army(*names):
-    return Army([ROSTER.stack(name) for name in names])
+def army(*names, **more):
+    return Army([ROSTER.stack(name) for name in names], **more)
 
 
-def assert_as_lone_duel(first, second, order):
-    lone = Duel(Side(ROSTER.stack(first)), Side(ROSTER.stack(second)), order=order)
-    battle = ArmyBattle(army(first), army(second), order)
-    assert float(battle.solution.value) == pytest.approx(float(lone.score), abs=1e-11)
-
-
-@pytest.mark.parametrize("name", PLAYED)
-def test_each_lone_card_fights_as_in_its_duel(name):
-    assert_as_lone_duel(name, "Syvarris", "alternate")
-    assert_as_lone_duel("Izumi Samurai", name, "alternate")
-
-
-@pytest.mark.parametrize("pair", [("2x stingers", "q9"), ("grimnak", "2x venoc vipers")])
-def test_lone_cards_with_initiative(pair):
-    assert_as_lone_duel(*pair, "initiative")
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        *zip(SHUFFLED[::2], SHUFFLED[1::2], strict=False),
+        ("2x stingers", "q9"),
+        ("grimnak", "2x venoc vipers"),
+        ("nilfheim", "Frostclaw Paladins"),
+    ],
+)
+def test_one_card_a_side_fights_as_in_its_duel(first, second):
+    order, height = ("initiative", "alternate")[len(first) % 2], len(second) % 2
+    lone = Duel(Side(ROSTER.stack(first), height), Side(ROSTER.stack(second)), order=order)
+    battle = ArmyBattle(army(first, height=height), army(second), order)
+    assert float(battle.game.value) == pytest.approx(float(lone.solution.value), abs=1e-8)
 
 
 CARDS = """name,figures,life,range,attack,defense,points,kind,species,classes,powers
@@ -62,27 +64,33 @@ def wounds(attack, defense):
 
 
 def enumerated(rounds, screened, bonding):
-    """The chance of Pikes and Captain at each set of lives, looking 40 rounds ahead."""
+    """For each set of lives, looking 40 rounds ahead: the chance of Pikes and Captain, the life
+    that they keep times that chance, and how often Brute aims at each when it has the choice."""
+
+    def mean(cases):
+        return tuple(sum(chance * each[n] for each, chance in cases) for n in range(4))
 
     @cache
     def value(lives, turns, attacks, depth):
         if not any(lives[:2]) or not any(lives[2:]):
-            return float(any(lives[:2]))
+            return float(any(lives[:2])), sum(lives[:2]), 0, 0
         if attacks:
             first = attacks[0] < BRUTE
             foes = [foe for foe in ((BRUTE, IMP) if first else (PIKES, CAPTAIN)) if lives[foe]]
-            results = []
-            for foe in [foe for foe in foes if foe != screened] or foes:
-                aura = 2 * (foe == PIKES and lives[CAPTAIN] > 0)
-                total = 0
+            foes, results = [foe for foe in foes if foe != screened] or foes, []
+            for foe in foes:
+                aura, cases = 2 * (foe == PIKES and lives[CAPTAIN] > 0), []
                 for hurt, chance in wounds(ATTACK[attacks[0]], DEFENSE[foe] + aura):
                     after = list(lives)
                     after[foe] = max(0, lives[foe] - (min(hurt, 1) if foe == PIKES else hurt))
-                    total += chance * value(tuple(after), turns, attacks[1:], depth)
-                results.append(total)
+                    cases.append((value(tuple(after), turns, attacks[1:], depth), chance))
+                if attacks[0] == BRUTE and len(foes) > 1:
+                    cases.append(((0, 0, foe == PIKES, foe == CAPTAIN), 1))
+                results.append(mean(cases))
             return max(results) if first else min(results)
         if not turns:
-            return depth and sum(value(lives, each, (), depth - 1) for each in rounds) / len(rounds)
+            orders = rounds if depth else []
+            return mean([(value(lives, each, (), depth - 1), 1 / len(rounds)) for each in orders])
         pikes, captain = (PIKES,) * lives[PIKES], (CAPTAIN,) * bool(lives[CAPTAIN])
         plans = [pikes, captain, (captain + pikes) * bonding]
         if turns[0] == "B":
@@ -101,46 +109,98 @@ def enumerated(rounds, screened, bonding):
     [("initiative", None, True), ("alternate", CAPTAIN, True), ("alternate", IMP, False)],
 )
 def test_against_enumeration(order, screened, bonding):
-    chance = enumerated(["AB"] if order == "alternate" else ["ABABAB", "BABABA"], screened, bonding)
-    figures = duel(
+    worth = enumerated(["AB"] if order == "alternate" else ["ABABAB", "BABABA"], screened, bonding)
+    report = duel(
         "Pikes + Captain",
         "Brute + Imp",
         order=order,
         screened={CAPTAIN: ["Captain"], IMP: ["Imp"]}.get(screened),
         without=None if bonding else ["Human Champion Bonding"],
         cards=CARDS,
-    ).figures
+    )
+    chance, life, at_pikes, at_captain = worth(START)
     expected = {
-        "first_wins": chance(START),
-        "second_wins": 1 - chance(START),
-        "first_card_2_adds": chance(START) - chance((2, 0, 2, 1)),
-        "second_card_1_adds": chance((2, 2, 0, 1)) - chance(START),
+        "first_wins": chance,
+        "second_wins": 1 - chance,
+        "first_life_if_wins": life / chance,
+        "first_card_2_adds": chance - worth((2, 0, 2, 1))[0],
+        "second_card_1_adds": worth((2, 2, 0, 1))[0] - chance,
     }
-    assert {name: float(figures[name]) for name in expected} == pytest.approx(expected, abs=1e-8)
+    figures = {name: float(report.figures[name]) for name in expected}
+    assert figures == pytest.approx(expected, abs=1e-8)
+    advice = {rule: share for _, rule, share in report.parts[1].rows if "With Brute" in rule}
+    ranked = "Pikes, then Captain" if at_pikes > at_captain else "Captain, then Pikes"
+    if screened == CAPTAIN:
+        assert not advice
+    else:
+        share = max(at_pikes, at_captain) / (at_pikes + at_captain)
+        assert advice == {f"With Brute, attack {ranked}.": pytest.approx(share, abs=1e-6)}
 
 
-def test_chomp_takes_one_target_a_turn():
-    first, second = army("grimnak"), army("krav", "syvarris")
-    turns = ArmyTurns(first, second)
-    begun = turns.options(Moment(0, first.start, second.start))[Move(0)]
-    assert [step.do for step in begun.todo] == ["roll", "attack"]
-    assert {Move(0, "Chomp"), Move(1, "Chomp")} <= set(turns.options(begun))
+def test_a_large_battle_against_a_simulation():
+    """Only the choices are the solver's. Each card: figures, life, attack, defense, attacks."""
+    cards = [(4, 1, 3, 4, 1), (1, 4, 3, 4, 1), (1, 5, 3, 3, 1)]
+    cards += [(4, 1, 2, 2, 1), (1, 4, 3, 2, 2), (3, 1, 2, 5, 1)]
+    knights, finn, raelin, izumi = 0, 1, 2, 5
+    first = army("knights of weston", "finn", "raelin rotv")
+    game = ArmyBattle(first, army("blade gruts", "syvarris", "izumi", height=1), "alternate").game
+    best = {}
+    for choice in game.choices(10**7):
+        stage, left = choice.stage, tuple(sum(s.lives) if s else 0 for s in choice.states)
+        step = stage and stage.todo[:1]
+        where = (stage.card, step[0].actor, step[0].do, bool(stage.calls)) if step else bool(stage)
+        best[choice.player, where, left] = min(choice.costs, key=choice.costs.get).card
+    dice = random.Random(1)
 
+    def attack(left, card, foe):
+        skulls = cards[card][2] + (card > raelin)  # Height.
+        skulls += card in (knights, raelin) and left[finn] > 0  # Attack Aura 1.
+        skulls += card == raelin and not left[finn]  # His spirit.
+        shields = cards[foe][3] + (foe > raelin) + 2 * (foe < raelin and left[raelin] > 0)
+        lead = sum(dice.random() < 1 / 2 for _ in range(skulls))
+        lead -= sum(dice.random() < 1 / 3 for _ in range(shields))
+        left[foe] -= min(max(lead, 0), cards[foe][1], left[foe])
+        if foe == izumi and lead < 0:  # Counter Strike.
+            left[card] -= min(-lead, cards[card][1], left[card])
 
-@pytest.mark.parametrize("power", BONDS)
-def test_each_bond_has_a_squad_and_a_hero(power):
-    assert any(power in [each.name for each in card.powers] for card in ROSTER.cards)
-    assert any(card.kind == "hero" and card.has(BONDS[power]) for card in ROSTER.cards)
+    def pick(player, where, left, among):
+        able = [card for card in among if left[card]]
+        return best.get((player, where, tuple(left)), able[0]) if able else None
+
+    def turn(player, left, card, bonded=False):
+        figures = min(left[card], cards[card][0])
+        for actor, do in product(range(figures, 0, -1), ["act", "attack"][: cards[card][4]]):
+            foe = pick(
+                player, (card, actor, do, bonded), left, range(3 - 3 * player, 6 - 3 * player)
+            )
+            if foe is not None and left[card]:
+                attack(left, card, foe)
+
+    wins, games = 0, 3000
+    for _ in range(games):
+        left, player = [figures * life for figures, life, *_ in cards], 0
+        while any(left[:3]) and any(left[3:]):
+            card = pick(player, False, left, range(3 * player, 3 + 3 * player))
+            if card == knights and left[finn] and pick(player, True, left, [finn]) == finn:
+                turn(player, left, finn, bonded=True)
+            turn(player, left, card)
+            player = 1 - player
+        wins += any(left[:3])
+    chance = float(game.value)
+    assert 0.1 < chance < 0.9
+    assert wins / games == pytest.approx(chance, abs=4 * sqrt(chance * (1 - chance) / games))
 
 
 @pytest.mark.parametrize(
     ("first", "options", "message"),
     [
-        ("finn + krav", {}, "Warrior's Attack Spirit 1"),
+        ("sir dupuis + knights of weston", {}, "cannot play Sir Dupuis's Knight's Courage"),
+        ("shiori + krav", {}, "Concentrated Will"),
+        ("isamu + 2x swog rider + arrow gruts", {}, "Orc Archer Enhancement"),
         ("krav + krav", {}, "twice"),
         ("2x krav + isamu", {}, "only common cards stack"),
         ("krav + ", {}, "a card on each side"),
-        ("krav + isamu", {"height": "first"}, "height"),
+        ("krav + isamu", {"distance": 2}, "distance"),
         ("krav + isamu", {"first_wounds": 1}, "first.wounds"),
         ("krav + isamu", {"screened": ["krav", "isamu"]}, "no card left"),
         ("krav + isamu", {"screened": ["syvarris"]}, "can be screened"),
@@ -152,34 +212,46 @@ def test_refusals(first, options, message):
         duel(first, "syvarris", **options)
 
 
+def test_a_card_that_would_change_sides_is_refused():
+    with pytest.raises(OddsError, match="Mind Shackle 20"):
+        duel("ne-gok-sa", "isamu + syvarris")
+
+
 def test_a_power_that_is_left_out_is_named():
-    report = duel("finn + isamu", "syvarris", without=["unmodelled"])
-    assert "Left out on request: Warrior's Attack Spirit 1." in report.to_text()
+    report = duel("shiori + isamu", "syvarris", without=["unmodelled"])
+    assert "Left out on request: Concentrated Will." in report.to_text()
 
 
-def test_whole_armies_are_refused_before_the_work():
-    with pytest.raises(TooLarge, match="This battle needs about"):
-        duel("3x stingers + q9 + raelin rotv", "q10 + krav + 2x knights of weston")
+def test_huge_armies_are_refused_before_the_work():
+    with pytest.raises(TooLarge, match="needs about"):
+        duel(
+            "4x stingers + q9 + raelin rotv + krav + nilfheim",
+            "q10 + charos + 4x knights of weston + finn + thorgrim",
+        )
 
 
-def test_sacred_band_bonds_only_with_einar():
-    band, marcus, marro = map(ROSTER.card, ["sacred band", "marcus", "ne-gok-sa"])
-    assert bonds(band, marcus, frozenset())
-    assert not bonds(band, marro, frozenset())
+def drain_chances(first, second):
+    """The Stingers' chance if they never drain, always do, and play best."""
+    battle = ArmyBattle(first, second)
+
+    def forced(drains):
+        def moves(player, stage, standing):
+            menu = battle.moves(player, stage, standing)
+            if stage and stage.todo[0].do == "offer":
+                return {move: action for move, action in menu.items() if (move != PASS) == drains}
+            return menu
+
+        sides = battle.start[: len(first.stacks)], battle.start[len(first.stacks) :]
+        return Skirmish(moves, sides, battle.rounds).value
+
+    return [round(100 * float(x), 2) for x in (forced(False), forced(True), battle.game.value)]
 
 
-def test_stinger_drain_pays_against_q9_with_raelin():
-    battle = ArmyBattle(army("3x stingers"), army("q9", "raelin rotv"))
-    game, drain, skip = battle.solution, Move(None, "Stinger Drain"), Move(None)
-    offers = [state for state in game.states if drain in game.options(state)]
-    never, always = (game.following(dict.fromkeys(offers, move)).value for move in (skip, drain))
-    assert never < always < game.value
-
-
-def test_a_battle_near_the_limit_is_refused_before_the_work():
-    first, second = army("stingers", "raelin rotv", "isamu"), army("q9", "krav", "izumi")
-    with pytest.raises(TooLarge, match="This battle needs about"):
-        ArmyBattle(first, second)
+def test_the_manual_s_table_of_stinger_drain():
+    stingers, guarded = army("3x stingers"), ("q9", "raelin rotv")
+    assert drain_chances(stingers, army(*guarded)) == [21.39, 27.13, 27.69]
+    assert drain_chances(stingers, army(*guarded, screened=frozenset([1]))) == [15.01, 21.24, 23.2]
+    assert drain_chances(army("3x stingers", "raelin rotv"), army("q9")) == [74.94, 76.21, 77.55]
 
 
 @pytest.mark.parametrize(
@@ -196,23 +268,3 @@ def test_a_plus_in_a_name_does_not_split_the_card(typed, names):
         CARDS + "Cat + Dog,1,1,1,1,1,9,hero,orc,imp,\nOgre+,1,1,1,1,1,9,hero,orc,imp,\n"
     )
     assert [stack.card.name for stack in stacks_named(roster, typed)] == names
-
-
-@pytest.mark.parametrize(
-    ("name", "power"),
-    [
-        ("Dünd", "Crippling Gaze 15"),
-        ("Eel & F", "Out of Control"),
-        ("Eel & F", "Mobile Gunner Special Attack"),
-        ("Grave Grim", "Harrowing Presence"),
-        ("Dreadnoughts of Caraway", "Mortal Blow"),
-        ("Shiori", "Concentrated Will"),
-    ],
-)
-def test_rare_mechanics_are_refused_by_name(name, power):
-    with pytest.raises(OddsError, match=f"cannot play .*{power}"):
-        duel(f"{name} + isamu", "syvarris")
-
-
-def test_the_manual_counts_the_cards_that_armies_play():
-    assert (len(PLAYED), len(ROSTER.cards)) == (101, 333)

@@ -146,7 +146,7 @@ def battle_report(battle: ArmyBattle, notes: list[str]) -> Report:
             "A card adds the chance that its army would lose without it. A draw is half a win.",
         ),
     ]
-    drawn = f", and both fall together {percent(draw)}" if draw else ""
+    drawn = f", and both fall together {percent(draw)}" if draw > winners.error else ""
     return Report(
         f"Heroscape: {names[0]} against {names[1]}",
         f"With best play, {names[0]} wins {how_often(wins[0])} and {names[1]} "
@@ -175,7 +175,8 @@ def _left_if_wins(
         return tuple(life for card in cards if (force := end[card]) for life in force.lives)
 
     left = endings.given(lambda end: winner(end) == player).map(lives)
-    return left.map(len).mean(), left.map(sum).mean()
+    whole = lives(battle.start)
+    return left.map(len).clip(0, len(whole)).mean(), left.map(sum).clip(0, sum(whole)).mean()
 
 
 def _circumstances(battle: ArmyBattle) -> Iterator[str]:

@@ -67,14 +67,12 @@ class ArmyBattle:
         """The solved game; its value is the first army's chance, with a draw as half a win."""
         sides = [[self.start[card] for card in cards] for cards in self.pairs.cards]
         try:
-            game = Skirmish(self.moves, sides, self.rounds, self.renew)
-            _ = game.value
+            return Skirmish(self.moves, sides, self.rounds, self.renew)
         except Endless:
             raise OddsError(
                 "This battle can go on for ever: at some point neither army can, or will, finish "
                 "the other. Try other cards."
             ) from None
-        return game
 
     def value_without(self, card: int) -> Fraction:
         """The value of the battle if one card stays at home."""

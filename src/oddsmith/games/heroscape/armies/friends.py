@@ -41,12 +41,13 @@ def official_links() -> dict[str, list[Link]]:
     ['beast']
     """
 
-    def read(power: str, fields: dict[str, Any]) -> Link:
-        effects = {k: read_effect(power, **v) for k, v in fields.items() if isinstance(v, dict)}
-        return Link(power=power, **fields | effects)
+    def link(power: str, fields: dict[str, Any]) -> Link:
+        for name in fields.keys() & {"gains", "leaves", "tends"}:
+            fields[name] = read_effect(power, **fields[name])
+        return Link(power=power, **fields)
 
     return {
-        power: [read(power, each) for each in (links if isinstance(links, list) else [links])]
+        power: [link(power, each) for each in (links if isinstance(links, list) else [links])]
         for power, links in tomllib.loads((DATA / "friends.toml").read_text("utf-8")).items()
     }
 

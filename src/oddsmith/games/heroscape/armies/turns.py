@@ -18,11 +18,11 @@ from oddsmith.solver import Action
 
 
 class Call(NamedTuple):
-    """A turn for one of some cards. A bond of the `callers` offers `count`, and may be declined."""
+    """A turn for one of some cards. With `callers`, it is a bond of up to so many `turns`."""
 
     cards: tuple[int, ...]
     callers: frozenset[int] = frozenset()
-    count: int = 1
+    turns: int = 1
 
 
 class Met(NamedTuple):
@@ -92,8 +92,8 @@ class ArmyTurns:
         moves = Moves()
         for card in call.cards:
             if card in standing:
-                more = call._replace(cards=_less(call.cards, card), count=call.count - 1)
-                after = (more, *later) if more.count and more.cards else tuple(later)
+                more = call._replace(cards=_less(call.cards, card), turns=call.turns - 1)
+                after = (more, *later) if more.turns and more.cards else tuple(later)
                 if stage and not call.callers:  # Its bonds have been seen to.
                     plans: list[tuple[Call, ...]] = [(Call((card,)),)]
                 else:
