@@ -13,23 +13,30 @@ from oddsmith.analyses.heroscape.battles import stacks_named
 from oddsmith.games.heroscape import Roster, Side
 from oddsmith.games.heroscape.armies.battles import ArmyBattle
 from oddsmith.games.heroscape.armies.friends import Army
+from oddsmith.games.heroscape.armies.pairs import Pairs
 from oddsmith.games.heroscape.armies.turns import PASS
 from oddsmith.games.heroscape.duels import Duel
 from oddsmith.solver import Skirmish
 
 ROSTER = Roster()
-COMPLETE = [card.name for card in ROSTER.cards if card.complete]
-SHUFFLED = random.Random(15).sample(COMPLETE, len(COMPLETE))
 
 
 def army(*names, **more):
     return Army([ROSTER.stack(name) for name in names], **more)
 
 
+NAMES = random.Random(15).sample([card.name for card in ROSTER.cards], len(ROSTER.cards))
+PLAYED = [
+    (first, second)
+    for first, second in zip(NAMES[::2], NAMES[1::2], strict=False)
+    if not any(map(Pairs(army(first), army(second)).unplayed, (0, 1)))
+]
+
+
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        *zip(SHUFFLED[::2], SHUFFLED[1::2], strict=False),
+        *PLAYED,
         ("2x stingers", "q9"),
         ("grimnak", "2x venoc vipers"),
         ("nilfheim", "Frostclaw Paladins"),

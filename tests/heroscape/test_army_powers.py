@@ -116,6 +116,14 @@ def test_the_dice_of_a_turn_with_friends(cards, dice):
     assert best_turn(battle(cards, "Straw"), foes_fall(1)) == skull(dice)
 
 
+def test_a_friend_that_is_engaged_with_the_target_helps():
+    dice = ROSTER.card("darrak").attack
+    assert best_turn(battle("darrak+Hay", "Straw"), foes_fall(1)) == skull(dice)
+    assert best_turn(battle("darrak+isamu", "Straw"), foes_fall(1)) == skull(dice + 2)
+    missed = (1 - skull(ROSTER.card("mogrimm").attack)) * Fraction(14, 20)
+    assert best_turn(battle("mogrimm+isamu", "Straw"), foes_fall(1)) == 1 - missed
+
+
 def test_a_spirit_helps_its_heir_once_its_giver_has_fallen():
     fight = battle("finn+syvarris", "Straw")
     assert best_turn(fight, foes_fall(1)) == skull(2 * 3)
@@ -136,9 +144,7 @@ def test_healing_touch():
 
 
 def test_initiative_ends_with_the_card_that_gives_it():
-    first, second = (Army(list(map(ROSTER.stack, s))) for s in (["mogrimm", "Hay"], ["Straw"]))
-    without = frozenset(["Commander's Strike"])
-    fight = ArmyBattle(Army(first.stacks, without=without), second)
+    fight = battle("mogrimm+Hay", "Straw")
     assert fight.rounds((0, 1, 2))[(0, 1) * 3] == Fraction(247, 383)
     assert fight.rounds((1, 2))[(0, 1) * 3] == Fraction(1, 2)
 
@@ -156,4 +162,4 @@ def test_the_manual_counts_the_cards_that_armies_play():
         ours, theirs = [ROSTER.stack(card.name), ROSTER.stack("Hay")], [ROSTER.stack("Straw")]
         return not Pairs(Army(ours), Army([*theirs, ROSTER.stack("Sheaves")])).unplayed(0)
 
-    assert sum(map(joins, OFFICIAL)) >= 270
+    assert sum(map(joins, OFFICIAL)) == 289

@@ -194,6 +194,9 @@ def _circumstances(battle: ArmyBattle) -> Iterator[str]:
         for card in sorted(army.screened):
             name = f"The {which} army's {army.stacks[card]}"
             yield f"{name} cannot be attacked while an unscreened friend stands."
+    yield from dict.fromkeys(
+        line for fighters in battle.fighters for each in fighters for line in each.assumptions
+    )
     if omitted := sorted(battle.armies[0].without):
         yield f"Left out on request: {wording.and_list(omitted, most=20)}."
 

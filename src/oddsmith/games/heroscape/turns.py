@@ -144,7 +144,11 @@ class Turn:
         sweeping = any(row.sweep for row in moment.tempo.boosts)
         in_reach = fighter.distance <= fighter.reach_when(posture)
         normal = [self.sweep if sweeping else fighter.normal] * in_reach
-        return [w for w in (*normal, *self.specials) if not self._attack_with(w, moment).impossible]
+        return [
+            weapon
+            for weapon in (*normal, *self.specials)
+            if not (self._attack_with(weapon, moment).impossible or self._is_barred(weapon, moment))
+        ]
 
     def _advance(self, moment: Moment) -> Any:
         """Take steps until one rolls dice or offers a choice, or the turn stops."""
@@ -237,8 +241,6 @@ class Turn:
                 return False
             if power.reveals_x and LOST[-1] in moment.me.marks:
                 return False
-        elif self._is_barred(power, moment):
-            return False
         return not power.when or meets(power, stance(moment.me, moment.tempo))
 
     def _is_barred(self, weapon: Special, moment: Moment) -> bool:

@@ -37,7 +37,11 @@ class ArmyBattle:
                     f"To get an answer that leaves that out, add {each}.",
                 )
         self.moves = ArmyTurns(pairs).moves
-        self.start = tuple(SideState((s.card.life,) * s.figures) for s in pairs.stacks)
+        self.fighters = [
+            [pairs.fighter(card, foe, pairs.everyone) for foe in pairs.foes(card)]
+            for card in pairs.everyone
+        ]
+        self.start = tuple(fighters[0].start for fighters in self.fighters)
         effects = [e for stack in pairs.stacks for p in stack.card.powers for e in p.effects]
         self._renewed = {effect.round_marker for effect in effects if isinstance(effect, Roll)} - {
             ""
@@ -60,7 +64,7 @@ class ArmyBattle:
 
     def renew(self, force: SideState) -> SideState:
         """A card as a round begins, less the markers that last for a round."""
-        return force._replace(marks=tuple(m for m in force.marks if m not in self._renewed))
+        return force.unmarked(self._renewed)
 
     @cached_property
     def game(self) -> Skirmish:

@@ -24,6 +24,7 @@ class Link:
     foe: Sequence[str] | None = None
     count: int = 1
     chosen: bool = False
+    engaged: bool = False
     stacked: bool = False
     bond: Literal["before", "instead", "after"] | None = None
     revealed: bool = False
@@ -87,19 +88,23 @@ class Army:
         fitting = [n for n in others if self.stacks[n].card.has(link.friend or ())]
         return fitting[:1] if link.chosen else fitting
 
-    def side(self, card: int, standing: Container[int]) -> Side:
+    def side(self, card: int, standing: Container[int], foe: Card) -> Side:
         """One card as a duel sees it, with all that it has from its friends, standing or fallen."""
         others = [n for n in range(len(self.stacks)) if n != card and n in standing]
-        stack = self.stacks[card]._replace(card=self._card(card, standing))
-        allies = [self._card(friend, standing) for friend in others]
+        stack = self.stacks[card]._replace(card=self._card(card, standing, foe))
+        allies = [self._card(friend, standing, foe) for friend in others]
         return Side(stack, self.height, allies, without=self.without)
 
-    def _card(self, card: int, standing: Container[int]) -> Card:
+    def _card(self, card: int, standing: Container[int], foe: Card) -> Card:
+        def at_hand(friend: int, link: Link) -> bool:
+            adjacent = min(self.stacks[friend].card.range, foe.range) == 1
+            return friend in standing and (adjacent or not link.engaged)
+
         effects = [
             link.gains
             for link in self.links[card]
             if link.friend is None
-            or sum(friend in standing for friend in self.friends(card, link)) >= link.count
+            or sum(at_hand(friend, link) for friend in self.friends(card, link)) >= link.count
         ]
         effects += [
             link.leaves

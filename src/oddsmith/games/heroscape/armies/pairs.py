@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from functools import cache
 
 from oddsmith.games.heroscape.armies.friends import Army
-from oddsmith.games.heroscape.cards.mechanics import Roll, Unmodelled
+from oddsmith.games.heroscape.cards.mechanics import Effect, Lingers, Roll, Unmodelled
 from oddsmith.games.heroscape.fighters import Fighter, Side, face_off, usual_distance
 from oddsmith.games.heroscape.turns import OTHER_FOES, Step, Turn
 
@@ -39,14 +39,19 @@ class Pairs:
 
     def fighter(self, card: int, foe: int, standing: Standing) -> Fighter:
         """A card against one foe, each under the auras of the friends that it has left."""
-        distance = usual_distance(*(self._side(n, (n,))._replace(allies=()) for n in (card, foe)))
-        sides = self._side(card, standing), self._side(foe, standing)
+        distance = usual_distance(
+            *(
+                Side(self.stacks[n], without=self.armies[self.place(n)[0]].without)
+                for n in (card, foe)
+            )
+        )
+        sides = self._side(card, foe, standing), self._side(foe, card, standing)
         return face_off(*sides, distance, self.caught)[0]
 
-    def _side(self, card: int, standing: Standing) -> Side:
+    def _side(self, card: int, foe: int, standing: Standing) -> Side:
         player, place = self.place(card)
         left = [n for n, each in enumerate(self.cards[player]) if each in standing]
-        return self.armies[player].side(place, left)
+        return self.armies[player].side(place, left, self.stacks[foe].card)
 
     def _turn(self, card: int, foe: int, standing: Standing) -> Turn:
         """The rules of a card's turn against one foe; the same object while the same powers act."""
@@ -60,15 +65,17 @@ class Pairs:
     def _agenda(self, card: int) -> tuple[Step, ...]:
         """The steps of a card's turn against any of its foes, in the order that it prints them."""
         turns = [Turn(self.fighter(card, foe, self.everyone)) for foe in self.foes(card)]
+        player, place = self.place(card)
+        links = self.armies[player].links[place]
         printed = [effect for power in self.stacks[card].card.powers for effect in power.effects]
+        printed += [link.gains for link in links if link.gains]
 
         def position(step: Step) -> tuple[int, int]:
             if step.do == "muster":
                 return 1, 0
             return 2 * (step.power.timing == "after"), printed.index(step.power)
 
-        player, place = self.place(card)
-        tending = [Step("tend", link) for link in self.armies[player].links[place] if link.tends]
+        tending = [Step("tend", link) for link in links if link.tends]
         steps = sorted({step for turn in turns for step in turn.agenda}, key=position)
         return (*tending, *steps, OTHER_FOES)
 
@@ -87,5 +94,16 @@ class Pairs:
                     (effect.captures and len(enemy.stacks) > 1)
                     or (any(row.defects for row in effect.rows) and len(army.stacks) > 1)
                 )
-                if changes_sides or isinstance(effect, Unmodelled):
+                if (
+                    changes_sides
+                    or _follows_order_markers(effect)
+                    or isinstance(effect, Unmodelled)
+                ):
                     yield effect.power
+
+
+def _follows_order_markers(effect: Effect) -> bool:
+    """Whether an effect needs each marker on the card and each turn counted, as in a duel."""
+    if isinstance(effect, Roll):
+        return effect.discards
+    return isinstance(effect, Lingers) or "order marker" in (getattr(effect, "per", None) or "")

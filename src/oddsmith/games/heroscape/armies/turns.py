@@ -29,12 +29,14 @@ class Met(NamedTuple):
     """What the acting card has done to one foe in this turn.
 
     A series of attacks on different figures has `spared` so many of that foe's, having hit them.
+    The foe is `unsettled` if it is not yet as the next turn will find it.
     """
 
     foe: int
     tempo: TurnState = TurnState()
     spared: int = 0
     hidden: bool = False
+    unsettled: bool = False
 
 
 class Stage(NamedTuple):
@@ -82,7 +84,7 @@ class ArmyTurns:
             return {}
         step = stage.todo[0]
         moves = self._tend(stage, standing) if step.do == "tend" else self._aim(stage, standing)
-        optional = step.do == "tend" or (step.do == "offer" and step.power.optional)
+        optional = step.do == "tend" or (step.do == "offer" and _is_optional(step.power))
         rest = stage._replace(todo=_after_first(stage.todo), aim=None, met=_unspared(stage.met))
         return moves | {PASS: Action(self._skip, (stage.card,), (rest,), not optional)}
 
@@ -99,7 +101,7 @@ class ArmyTurns:
                 else:
                     plans = self._plans(card, call.callers, standing)
                 for way, plan in enumerate(plans):
-                    given = (card, (*plan, *after), stage is None)
+                    given = (card, (*plan, *after))
                     moves[Move(card, way)] = Action(self._begin, (card,), given)
         if stage:
             rest = Stage(tuple(later)) if later else None
@@ -124,12 +126,14 @@ class ArmyTurns:
         player, place = self.pairs.place(card)
         return [self.pairs.cards[player][n] for n in self.pairs.armies[player].friends(place, link)]
 
-    def _begin(self, card: int, calls: tuple[Call, ...], revealed: bool, me: SideState) -> Any:
-        """A card that has lost its order markers can still be given a turn by a friend."""
-        if revealed and any(turn.is_stunned(me) for turn in self._turns(card)):
+    def _begin(self, card: int, calls: tuple[Call, ...], me: SideState) -> Any:
+        """Start a card's turn, or go on to the friends that it calls first."""
+        if any(turn.is_stunned(me) for turn in self._turns(card)):
             return None
         if calls[0] != Call((card,)):
             return Stage(calls), me
+        for turn in self._turns(card):
+            me = turn.begin(me, me).me
         return self._skip(Stage(calls[1:], card, self.pairs.agenda(card)), _at_rest(me))
 
     def _turns(self, card: int) -> Iterator[Turn]:
@@ -146,7 +150,7 @@ class ArmyTurns:
         }
 
     def _heal(self, stage: Stage, friend: int, bonus: int, me: SideState, hurt: SideState) -> Any:
-        wounds = self.pairs.stacks[friend].card.life - hurt.lives[0]
+        wounds = self.pairs.stacks[friend].card.life - hurt.life(0)
         rest = self._skip(stage._replace(todo=stage.todo[1:]), me)
 
         def healed(row: Row) -> Any:
@@ -189,6 +193,7 @@ class ArmyTurns:
         boosts = tuple(row for row in stage.boosts if row in rows)
         if todo[0].do == "offer":
             todo = (*_tables(turn, todo), *_after_first(todo))
+        them = them if met.unsettled else _settled(turn, me, them)
         moment = Moment(me, them, todo, met.tempo._replace(boosts=boosts))
         carry_on = partial(self._carry_on, turn, stage, foe, len(boosts))
         ways = [then(roll, carry_on) for roll in self._rolls(turn, moment, met.spared)]
@@ -215,7 +220,7 @@ class ArmyTurns:
             return
         options: Any = result.values() if isinstance(result, dict) else [result]
         for option in options:
-            if option.todo and option.todo[0].do in ("attack", "roll"):
+            if option.todo and option.todo[0].do in ("attack", "take", "roll"):
                 later = tuple(
                     each._replace(room=0) if each.room else each for each in option.todo[1:]
                 )
@@ -230,7 +235,8 @@ class ArmyTurns:
         hidden = HIDDEN in todo
         todo = tuple(step for step in todo if step not in (PAUSE, HIDDEN))
         series = todo[0] if todo and todo[0].room else None
-        met = Met(foe, tempo._replace(boosts=()), series.target if series else 0, hidden)
+        unsettled = _settled(turn, me, them) != them
+        met = Met(foe, tempo._replace(boosts=()), series.target if series else 0, hidden, unsettled)
         mets = (*(each for each in others if each.foe != foe), met)
         aim = (
             foe
@@ -240,7 +246,8 @@ class ArmyTurns:
         mets = tuple(sorted(each for each in mets if each != Met(each.foe)))
         todo = tuple(self._for_any_foe(step, aim is not None) for step in todo)
         now = Stage(stage.calls, stage.card, todo, boosts, mets if series else _unspared(mets), aim)
-        return *self._skip(now, me), _piece(them if met.spared else _at_rest(them))
+        later, left = self._skip(now, me)
+        return later, left, _piece(them if later and later.todo else _settled(turn, me, them))
 
     def _for_any_foe(self, step: Step, aimed: bool) -> Step:
         """A step less what tells one foe from another, so that like stages are one."""
@@ -278,6 +285,11 @@ def _at_rest(force: SideState) -> SideState:
     return force._replace(lives=tuple(sorted(force.lives)))
 
 
+def _settled(turn: Turn, me: SideState, foe: SideState) -> SideState:
+    """A foe as a new turn finds it: most wounded first, and free to use its once-a-turn powers."""
+    return _at_rest(turn.begin(me, foe).foe)
+
+
 def _unspared(mets: tuple[Met, ...]) -> tuple[Met, ...]:
     """What is remembered of each foe once a series of attacks is over."""
     rest = (met._replace(spared=0) for met in mets)
@@ -290,7 +302,11 @@ def _kind(weapon: Special) -> tuple[Any, ...]:
 
 
 def _is_aimed(table: Roll) -> bool:
-    return table.harms_foe or table.stuns
+    return table.harms_foe or table.stuns or bool(table.takes)
+
+
+def _is_optional(table: Roll) -> bool:
+    return table.optional or bool(table.takes)
 
 
 def _same_power(todo: tuple[Step, ...]) -> int:
@@ -320,4 +336,4 @@ def _most_ways(turn: Turn, step: Step) -> int:
     if step.do == "act":
         specials = sum(len(each.dice) + bool(each.with_normal) for each in turn.specials)
         return 1 + specials + len(turn.instead)
-    return 1
+    return step.power.takes or 1
