@@ -46,7 +46,7 @@ def test_one_card_a_side_fights_as_in_its_duel(first, second):
     order, height = ("initiative", "alternate")[len(first) % 2], len(second) % 2
     lone = Duel(Side(ROSTER.stack(first), height), Side(ROSTER.stack(second)), order=order)
     battle = ArmyBattle(army(first, height=height), army(second), order)
-    assert float(battle.game.value) == pytest.approx(float(lone.solution.value), abs=1e-8)
+    assert float(battle.game.value) == pytest.approx(float(lone.score), abs=1e-8)
 
 
 CARDS = """name,figures,life,range,attack,defense,points,kind,species,classes,powers
