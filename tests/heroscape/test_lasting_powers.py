@@ -135,7 +135,7 @@ def test_a_cloud_stops_shots_that_need_sight_until_her_next_turn():
     assert unhurt("Archer", "ABAB", distance=6) == once**2
     assert unhurt("Archer", "AB", "Normal", distance=1) == 1 - hit(3, 3)
     blind = side("Estivara", without={"Venom Ray Special Attack"})
-    assert life_of(0, after(blind, "Mastermind", "AB", distance=3))[4] == 1 - hit(3, 3)
+    assert life_of(0, after(blind, "Tul-Bak-Ra", "AB", distance=3))[4] == 1 - hit(3, 3)
 
 
 def test_darkness_stops_one_turn_of_shots_a_round():
