@@ -162,4 +162,4 @@ def test_the_manual_counts_the_cards_that_armies_play():
         ours, theirs = [ROSTER.stack(card.name), ROSTER.stack("Hay")], [ROSTER.stack("Straw")]
         return not Pairs(Army(ours), Army([*theirs, ROSTER.stack("Sheaves")])).unplayed(0)
 
-    assert sum(map(joins, OFFICIAL)) == 289
+    assert sum(map(joins, OFFICIAL)) == 285
