@@ -116,6 +116,11 @@ def test_the_dice_of_a_turn_with_friends(cards, dice):
     assert best_turn(battle(cards, "Straw"), foes_fall(1)) == skull(dice)
 
 
+def test_a_command_is_no_way_to_pass_a_turn():
+    fight = battle("kato+izumi", "Straw")
+    assert best_turn(fight, lambda *lives: lives[-1]) == 1 - skull(ROSTER.card("kato").attack)
+
+
 def test_a_friend_that_is_engaged_with_the_target_helps():
     dice = ROSTER.card("darrak").attack
     assert best_turn(battle("darrak+Hay", "Straw"), foes_fall(1)) == skull(dice)

@@ -9,7 +9,6 @@ from functools import partial
 from itertools import pairwise, permutations
 
 from oddsmith.analyses.heroscape import wording
-from oddsmith.analyses.heroscape.advice import TIE
 from oddsmith.analyses.heroscape.arguments import left_out
 from oddsmith.errors import BadArgument, OddsError, TooLarge
 from oddsmith.games.heroscape import Roster, Stack
@@ -137,7 +136,7 @@ def battle_report(battle: ArmyBattle, notes: list[str]) -> Report:
             "Best play",
             [Column("Army"), Column("Rule"), Column("Best move", "chance")],
             list(_advice(battle)),
-            "The last column is how often the rule is a best move, when best play has that choice.",
+            "The last column is how often the rule is best, in the choices that come up most.",
         ),
         Table(
             "What each card adds",
@@ -208,7 +207,7 @@ def _advice(battle: ArmyBattle) -> Iterator[list[Cell]]:
     used = offered.copy()
     for choice in battle.game.choices():
         player, stage, visits = choice.player, choice.stage, choice.visits
-        best = [move for move, cost in choice.costs.items() if cost <= TIE]
+        best = [move for move, cost in choice.costs.items() if not cost]
         able, right = (
             frozenset(m.card for m in moves if m.card is not None) for moves in (choice.costs, best)
         )

@@ -23,6 +23,7 @@ class Call(NamedTuple):
     cards: tuple[int, ...]
     callers: frozenset[int] = frozenset()
     turns: int = 1
+    optional: bool = False
 
 
 class Met(NamedTuple):
@@ -94,7 +95,8 @@ class ArmyTurns:
         moves = Moves()
         for card in call.cards:
             if card in standing:
-                more = call._replace(cards=_less(call.cards, card), turns=call.turns - 1)
+                others = tuple(each for each in call.cards if each != card)
+                more = Call(others, call.callers, call.turns - 1, optional=True)
                 after = (more, *later) if more.turns and more.cards else tuple(later)
                 if stage and not call.callers:  # Its bonds have been seen to.
                     plans: list[tuple[Call, ...]] = [(Call((card,)),)]
@@ -105,7 +107,7 @@ class ArmyTurns:
                     moves[Move(card, way)] = Action(self._begin, (card,), given)
         if stage:
             rest = Stage(tuple(later)) if later else None
-            moves[PASS] = Action(_only, (), (rest,), not call.callers)
+            moves[PASS] = Action(_only, (), (rest,), not call.optional)
         return moves
 
     def _plans(
@@ -118,7 +120,8 @@ class ArmyTurns:
             if link.bond and not (link.revealed and callers):
                 friends = tuple(n for n in self._friends(card, link) if n not in callers)
                 if any(friend in standing for friend in friends):
-                    calls[link.bond].append(Call(friends, callers | {card}, link.count))
+                    optional = link.bond != "instead"
+                    calls[link.bond].append(Call(friends, callers | {card}, link.count, optional))
         own = (*calls["before"], Call((card,)), *calls["after"])
         return [own, *((call,) for call in calls["instead"])]
 
@@ -207,10 +210,8 @@ class ArmyTurns:
             weapon = next((w for w in turn.weapons(moment) if _kind(w) == _kind(step.power)), None)
             if weapon is None:
                 return
-            room = step.room or (
-                turn.fighter.group(weapon.among, moment.foe) if weapon.among else 0
-            )
-            room = EVERY if weapon.among == "any" else room
+            room = turn.fighter.group(weapon.among, moment.foe) if weapon.among else 0
+            room = EVERY if weapon.among == "any" else step.room or room
             step = step._replace(power=weapon, room=room, target=spared)
             moment = moment._replace(todo=(step, *moment.todo[1:]))
         result = turn.step(moment)
@@ -221,10 +222,9 @@ class ArmyTurns:
         options: Any = result.values() if isinstance(result, dict) else [result]
         for option in options:
             if option.todo and option.todo[0].do in ("attack", "take", "roll"):
-                later = tuple(
-                    each._replace(room=0) if each.room else each for each in option.todo[1:]
-                )
-                yield from self._rolls(turn, option._replace(todo=(option.todo[0], *later)), spared)
+                first, *later = option.todo  # These may fall on another foe, with its own room.
+                todo = (first, *(each._replace(room=0) if each.room else each for each in later))
+                yield from self._rolls(turn, option._replace(todo=todo), spared)
 
     def _carry_on(self, turn: Turn, stage: Stage, foe: int, known: int, moment: Moment) -> Any:
         """The stage after a roll, which began with so many `known` boosts, and the two cards."""
@@ -238,11 +238,8 @@ class ArmyTurns:
         unsettled = _settled(turn, me, them) != them
         met = Met(foe, tempo._replace(boosts=()), series.target if series else 0, hidden, unsettled)
         mets = (*(each for each in others if each.foe != foe), met)
-        aim = (
-            foe
-            if series and series.power.among != "any" and (series.target or not hidden)
-            else None
-        )
+        together = series and series.power.among != "any"
+        aim = foe if together and (met.spared or not hidden) else None
         mets = tuple(sorted(each for each in mets if each != Met(each.foe)))
         todo = tuple(self._for_any_foe(step, aim is not None) for step in todo)
         now = Stage(stage.calls, stage.card, todo, boosts, mets if series else _unspared(mets), aim)
@@ -265,16 +262,13 @@ class ArmyTurns:
         if not todo or todo[0] is OTHER_FOES:
             return Stage(stage.calls) if stage.calls else None, _piece(_at_rest(me))
         if todo[0].do == "act":
-            todo = (todo[0]._replace(actor=min(todo[0].actor, len(me.lives))), *todo[1:])
+            first = todo[0].left * any(map(_can_commit, self._turns(stage.card)))
+            todo = (Step("act", None, min(todo[0].actor, len(me.lives)), first), *todo[1:])
         return stage._replace(todo=todo), me
 
 
 def _only(stage: Stage | None) -> tuple[Stage | None]:
     return (stage,)
-
-
-def _less(cards: tuple[int, ...], card: int) -> tuple[int, ...]:
-    return tuple(each for each in cards if each != card)
 
 
 def _piece(force: SideState) -> SideState | None:
@@ -299,6 +293,12 @@ def _unspared(mets: tuple[Met, ...]) -> tuple[Met, ...]:
 def _kind(weapon: Special) -> tuple[Any, ...]:
     """What an attack must have against a second foe, for a series to go on there."""
     return weapon.power, weapon.times, weapon.among, weapon.again, weapon.budget, len(weapon.dice)
+
+
+def _can_commit(turn: Turn) -> bool:
+    """Whether a squad's first figure can choose for all. If not, it is like any other."""
+    together = any(weapon.each or weapon.together > 1 for weapon in turn.specials)
+    return together or any(table.each for table in turn.instead)
 
 
 def _is_aimed(table: Roll) -> bool:
