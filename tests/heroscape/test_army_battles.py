@@ -7,7 +7,7 @@ from math import comb, sqrt
 
 import pytest
 
-from oddsmith import OddsError, TooLarge
+from oddsmith import OddsError, TooLarge, limits
 from oddsmith.analyses.heroscape import duel
 from oddsmith.analyses.heroscape.battles import stacks_named
 from oddsmith.games.heroscape import Roster, Side
@@ -135,6 +135,8 @@ def test_against_enumeration(order, screened, bonding):
     }
     figures = {name: float(report.figures[name]) for name in expected}
     assert figures == pytest.approx(expected, abs=1e-8)
+    chart = report.parts[-1].table.rows
+    assert sum(left * float(first or 0) for left, first, _ in chart) == pytest.approx(life)
     advice = {rule: share for _, rule, share in report.parts[1].rows if "With Brute" in rule}
     ranked = "Pikes, then Captain" if at_pikes > at_captain else "Captain, then Pikes"
     if screened == CAPTAIN:
@@ -219,6 +221,11 @@ def test_refusals(first, options, message):
         duel(first, "syvarris", **options)
 
 
+def test_exact_fractions_are_refused():
+    with limits(exact=True), pytest.raises(OddsError, match="proven bound only"):
+        duel("krav + isamu", "syvarris")
+
+
 def test_a_card_that_would_change_sides_is_refused():
     with pytest.raises(OddsError, match="Mind Shackle 20"):
         duel("ne-gok-sa", "isamu + syvarris")
@@ -230,11 +237,40 @@ def test_a_power_that_is_left_out_is_named():
 
 
 def test_huge_armies_are_refused_before_the_work():
-    with pytest.raises(TooLarge, match="needs about"):
+    with pytest.raises(TooLarge, match=r"needs at least .* Field fewer .*alternate"):
         duel(
             "4x stingers + q9 + raelin rotv + krav + nilfheim",
             "q10 + charos + 4x knights of weston + finn + thorgrim",
         )
+
+
+def test_a_battle_of_healers_is_refused_after_a_short_trial():
+    with limits(seconds=6), pytest.raises(TooLarge, match="needs about"):
+        duel("kelda + charos + q9", "rhogar + q10 + krav")
+
+
+@pytest.mark.parametrize("side", [0, 1])
+@pytest.mark.parametrize("giver", ["finn", "greenscale"])
+def test_the_owner_chooses_the_best_friend_however_the_cards_are_typed(giver, side):
+    cards = CARDS + "Newt,1,1,1,1,1,9,hero,lizardfolk,imp,\nCroc,1,2,1,3,3,9,hero,lizardfolk,imp,\n"
+    roster, which = Roster(cards), ("first", "second")[side]
+
+    def chance(*names):
+        """With the first friend that fits as the chosen one."""
+        ours, theirs = (Army(list(map(roster.stack, each))) for each in (names, ["Brute"]))
+        return float(ArmyBattle(ours, theirs).game.value)
+
+    orders = ("Newt", "Croc"), ("Croc", "Newt")
+    (worse, _), (best, heir) = sorted((chance(giver, *each), each[0]) for each in orders)
+    assert worse < best - 0.001
+    for friends in orders:
+        names = [giver, *friends]
+        report = duel(*[" + ".join(names), "Brute"][:: -1 if side else 1], cards=cards)
+        assert float(report.figures[f"{which}_wins"]) == pytest.approx(best)
+        assert any(f"does best to choose {heir}" in line for line in report.assumptions)
+        for place, name in enumerate(names, 1):
+            adds = best - chance(*(other for other in names if other != name))
+            assert float(report.figures[f"{which}_card_{place}_adds"]) == pytest.approx(adds)
 
 
 def drain_chances(first, second):

@@ -19,6 +19,7 @@ from oddsmith.games.heroscape.armies.turns import PASS
 from oddsmith.games.heroscape.cards.card import find
 from oddsmith.games.heroscape.fighters import UNMODELLED, SideState
 from oddsmith.games.heroscape.turns import dice_named
+from oddsmith.numbers import bounded
 from oddsmith.report import Cell, Chart, Column, Report, Table, how_often, percent
 
 WHICH = ("first", "second")
@@ -108,7 +109,9 @@ def battle_report(battle: ArmyBattle, notes: list[str]) -> Report:
     if names[0] == names[1]:
         names = [f"{name} ({which})" for name, which in zip(names, WHICH, strict=True)]
     winners = battle.game.outcomes.map(partial(_winner, battle))
-    wins, draw = [winners[0], winners[1]], winners[2]
+    # The moves that were followed are the best only as far as the bounds can tell.
+    off = winners.error + 2 * battle.game.error
+    *wins, draw = (bounded(Fraction(winners[each]), off) for each in range(3))
     figures: dict[str, Cell] = {"first_wins": wins[0], "second_wins": wins[1], "draw": draw}
     sides: list[list[Cell]] = []
     cards: list[list[Cell]] = []
@@ -136,16 +139,18 @@ def battle_report(battle: ArmyBattle, notes: list[str]) -> Report:
             "Best play",
             [Column("Army"), Column("Rule"), Column("Best move", "chance")],
             list(_advice(battle)),
-            "The last column is how often the rule is best, in the choices that come up most.",
+            "Keep to the first card in a rule for as long as you can. The last column is how often "
+            "that is the best move, in the choices that come up most.",
         ),
         Table(
             "What each card adds",
             [Column("Card"), points, Column("Adds", "chance"), *survivors],
             cards,
-            "A card adds the chance that its army would lose without it. A draw is half a win.",
+            "Without the card, its army's chance to win falls by so much. A draw is half a win.",
         ),
+        Chart("bars", _life_left(battle, names)),
     ]
-    drawn = f", and both fall together {percent(draw)}" if draw > winners.error else ""
+    drawn = f", and both fall together {percent(draw)}" if draw > off else ""
     return Report(
         f"Heroscape: {names[0]} against {names[1]}",
         f"With best play, {names[0]} wins {how_often(wins[0])} and {names[1]} "
@@ -162,6 +167,26 @@ def _winner(battle: ArmyBattle, end: Ending) -> int:
     return 0 if first else 1 if second else 2
 
 
+def _lives(cards: Sequence[int], end: Ending) -> tuple[int, ...]:
+    return tuple(life for card in cards if (force := end[card]) for life in force.lives)
+
+
+def _life_left(battle: ArmyBattle, names: list[str]) -> Table:
+    """For each army, the chance that it wins with each amount of life left."""
+    armies = [
+        battle.game.outcomes.map(partial(_lives, cards)).map(sum) for cards in battle.pairs.cards
+    ]
+    return Table(
+        "The chance to win with so much life left",
+        [Column("Life left"), *(Column(name, "chance", bar=True) for name in names)],
+        [
+            [life, *(army[life] if life in army.weights else None for army in armies)]
+            for life in sorted({life for army in armies for life in army.weights} - {0})
+        ],
+        "An army's life is that of all its figures added together.",
+    )
+
+
 def _left_if_wins(
     battle: ArmyBattle, player: int, cards: Sequence[int]
 ) -> tuple[Fraction | None, Fraction | None]:
@@ -169,12 +194,8 @@ def _left_if_wins(
     endings, winner = battle.game.outcomes, partial(_winner, battle)
     if endings.map(winner)[player] <= 1e6 * endings.error:
         return None, None
-
-    def lives(end: Ending) -> tuple[int, ...]:
-        return tuple(life for card in cards if (force := end[card]) for life in force.lives)
-
-    left = endings.given(lambda end: winner(end) == player).map(lives)
-    whole = lives(battle.start)
+    left = endings.given(lambda end: winner(end) == player).map(partial(_lives, cards))
+    whole = _lives(cards, battle.start)
     return left.map(len).clip(0, len(whole)).mean(), left.map(sum).clip(0, sum(whole)).mean()
 
 
@@ -183,13 +204,11 @@ def _circumstances(battle: ArmyBattle) -> Iterator[str]:
         if army.height:
             dice = dice_named(army.height)
             yield f"The {which} army stands higher, which adds {dice} to its attack and defense."
-        for card, links in enumerate(army.links):
-            for link in links:
-                for friend in army.friends(card, link) if link.chosen else ():
-                    yield (
-                        f"For {link.power}, {army.stacks[card].card.name} chooses "
-                        f"{army.stacks[friend].card.name}, the first card of its army that fits."
-                    )
+        for _, link, friend in army.chosen():
+            yield (
+                f"For {link.power}, the {which} army does best to choose "
+                f"{army.stacks[friend].card.name}. That is fixed before the battle."
+            )
         for card in sorted(army.screened):
             name = f"The {which} army's {army.stacks[card]}"
             yield f"{name} cannot be attacked while an unscreened friend stands."

@@ -27,7 +27,7 @@ from oddsmith.analyses.heroscape.battles import (
 )
 from oddsmith.errors import BadArgument
 from oddsmith.games.heroscape import Roster, Side
-from oddsmith.games.heroscape.armies.battles import ArmyBattle
+from oddsmith.games.heroscape.armies.battles import best_battle
 from oddsmith.games.heroscape.cards.mechanics import Counter, Roll, Save, Special
 from oddsmith.games.heroscape.duels import Duel, Order
 from oddsmith.games.heroscape.fighters import Fighter, ranges
@@ -116,7 +116,7 @@ def duel(
             details=details,
         )
         both = make_armies(armies, screened, without, height_dice.values())
-        battle = ArmyBattle(*both, order, int(caught))
+        battle = best_battle(*both, order, int(caught))
         notes = [
             ORDERS[order].replace("card", "army"),
             wording.pricing(repriced),

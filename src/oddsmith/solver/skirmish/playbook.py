@@ -9,14 +9,15 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
-from oddsmith.budget import require, tick
+from oddsmith.budget import current, refuse, tick
 from oddsmith.core import Dist
 from oddsmith.errors import Misuse
 
 START, END = 0, 1  # The numbers of the first and last stage of a turn.
 OUT = 0  # The number of the state None.
 _BYTES_A_STATE = 18  # A value, a best move and a chance of arriving.
-_MOVES_A_SECOND = 10_000_000  # With room to spare, where most rounds draw blood.
+_MOVES_A_SECOND = 70_000_000  # In one sweep, with a share of all the other work.
+_FEW_SWEEPS = 6  # Where most rounds draw blood.
 
 
 class Action(NamedTuple):
@@ -72,7 +73,8 @@ class Results:
 class Playbook:
     """Every stage of both players' turns, and each action in it, for any pieces left standing.
 
-    `turns` is the number of places in a round at which a player's turn can come.
+    `turns` is the number of places in a round at which a player's turn can come, and `fights` the
+    number of like fights that share the time limit.
     """
 
     def __init__(
@@ -81,8 +83,9 @@ class Playbook:
         sides: Sequence[Sequence[Hashable]],
         renew: Callable[[Any], Hashable],
         turns: int,
+        fights: int,
     ) -> None:
-        self._moves, self._renew, self._turns = moves, renew, turns
+        self._moves, self._renew, self._turns, self._fights = moves, renew, turns, fights
         self.first_side = len(sides[0])
         self.states = [Numbering(None) for side in sides for _ in side]
         self.renewed = [[OUT] for _ in self.states]
@@ -189,9 +192,18 @@ class Playbook:
             renewed[number] = self._state(piece, fresh)
         return number
 
-    def _check_size(self) -> None:
-        each_stage = prod(map(len, self.states)) * self._turns
+    def seconds(self, sweeps: float) -> int:
+        """About how long solving takes, if a position is swept so many times on average."""
         moves = sum(sum(widths.values()) for widths in self.widths)
-        stages = sum(map(len, self.stages))
-        require("seconds", each_stage * moves // _MOVES_A_SECOND, "This fight")
-        require("megabytes", each_stage * stages * _BYTES_A_STATE >> 20, "This fight")
+        return self._each_stage() * moves * self._fights * round(sweeps) // _MOVES_A_SECOND
+
+    def _each_stage(self) -> int:
+        return prod(map(len, self.states)) * self._turns
+
+    def _check_size(self) -> None:
+        """Refuse a fight that is too large already, though more of it may be left to find."""
+        megabytes = self._each_stage() * sum(map(len, self.stages)) * _BYTES_A_STATE >> 20
+        if megabytes > current().megabytes:
+            refuse("megabytes", f"This fight needs at least {megabytes:,} megabytes")
+        if (seconds := self.seconds(_FEW_SWEEPS)) > current().seconds:
+            refuse("seconds", f"This fight needs at least {seconds:,} seconds")

@@ -6,9 +6,9 @@ from functools import cached_property
 from math import isnan
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from oddsmith.budget import metered
+from oddsmith.budget import current, metered
 from oddsmith.core import Dist
-from oddsmith.errors import Misuse
+from oddsmith.errors import Misuse, OddsError
 from oddsmith.numbers import bounded, round_up
 from oddsmith.solver.skirmish.playbook import Moves, Playbook, Standing
 from oddsmith.solver.skirmish.rounds import Order, Rounds
@@ -34,7 +34,8 @@ class Skirmish:
     The pieces are numbered from 0 through both sides. `moves(player, stage, standing)` gives the
     `Action`s, by name, at one stage of a turn. A turn starts and ends at the stage None, and
     `standing` has the numbers of the pieces that are not out. `rounds(standing)` rolls the order of
-    a round's turns, and `renew(state)` gives a piece's state as a round begins.
+    a round's turns, and `renew(state)` gives a piece's state as a round begins. If you mean to
+    solve several such `fights` in one time limit, say how many, to be refused before the first.
 
     >>> from oddsmith.solver import Action
     >>> def shoot(life):
@@ -52,12 +53,15 @@ class Skirmish:
         sides: Sequence[Sequence[Hashable]],
         rounds: Callable[[Standing], Dist[Order] | Order],
         renew: Callable[[Any], Hashable] | None = None,
+        fights: int = 1,
     ) -> None:
         if len(sides) != 2 or not all(any(s is not None for s in side) for side in sides):
             raise Misuse("A skirmish takes two sides, each a list with at least one piece in play.")
+        if current().exact:
+            raise OddsError("This fight is solved to a proven bound only. Ask without `exact`.")
         everyone = tuple(n for n, state in enumerate([*sides[0], *sides[1]]) if state is not None)
         turns = max(map(len, Rounds(rounds, [everyone]).of_player))
-        self._book = Playbook(moves, sides, renew or (lambda state: state), turns)
+        self._book = Playbook(moves, sides, renew or (lambda state: state), turns, fights)
         from oddsmith.solver.skirmish.values import Values  # NumPy is slow to load.
 
         self._solved = Values(self._book, Rounds(rounds, self._book.standings))

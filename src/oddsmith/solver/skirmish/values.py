@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.budget import progress, tick
+from oddsmith.budget import progress, require, tick
 from oddsmith.numbers import round_up
 from oddsmith.solver.cycles import Endless
 from oddsmith.solver.skirmish.playbook import END, START, Playbook
@@ -23,6 +23,7 @@ ROUNDING = 2.0**-52
 _CLOSE = 2e-11  # Bounds this close are not narrowed further.
 _APART = 1e-7  # Bounds that stop further apart than this belong to a fight with no end.
 _MOVES_A_BATCH = 150_000  # So that a batch stays in the processor's cache.
+_SAMPLE = 0.03  # The share of the positions that shows how many sweeps the rest will take.
 
 
 class _Layer(NamedTuple):
@@ -61,10 +62,14 @@ class Values:
         self._outward = np.array([-slack, slack]).reshape(2, 1, 1)
         moves = sum(sum(turn.widths) for turn in self.turns)
         self.levels = self.positions.levels(1 + _MOVES_A_BATCH // moves)
-        self.error = 0.0
+        self.error, self._swept, solved = 0.0, 0, 0
+        sample = _SAMPLE * (self.positions.count - len(self.positions.ends))
         for done, level in enumerate(self.levels):
             progress("Solving the fight", done, len(self.levels))
             self.error = round_up(self.error + max(map(self._solve, level)) / 2 + ROUNDING)
+            # Healing, or attacks that seldom wound, can take many times the usual sweeps.
+            if solved < sample <= (solved := solved + sum(map(len, level))):
+                require("seconds", book.seconds(self._swept / solved), "This fight")
 
     def round_starts(self, batch: Array) -> tuple[Array, dict[Order, Array]]:
         """Where in its batch each position starts a round, and the chance of each order there."""
@@ -97,6 +102,7 @@ class Values:
         starts, room = self.round_starts(batch), np.inf
         while True:
             self._sweep(layers, bounds, *starts)
+            self._swept += len(batch)
             gaps = [high - low for low, high in bounds.values()]
             gap, before, room = max(each.max() for each in gaps), room, sum(map(np.sum, gaps))
             if gap < _CLOSE or room >= before:

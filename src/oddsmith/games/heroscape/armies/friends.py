@@ -1,9 +1,10 @@
 """An army, and what the powers of its cards do only beside friends."""
 
 import tomllib
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import product
 from typing import Any, Literal
 
 from oddsmith.games.heroscape.cards.card import Card, Power
@@ -64,12 +65,16 @@ def _links_of(power: Power) -> list[Link]:
 
 @dataclass(frozen=True)
 class Army:
-    """One player's cards, the places of those that are screened, and the powers left out."""
+    """One player's cards, the places of those that are screened, and the powers left out.
+
+    Where a card chooses one friend with some traits, `picks` says which of those that fit.
+    """
 
     stacks: Sequence[Stack]
     screened: frozenset[int] = frozenset()
     without: frozenset[str] = frozenset()
     height: int = 0
+    picks: Mapping[tuple[int, tuple[str, ...]], int] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return " + ".join(map(str, self.stacks))
@@ -82,11 +87,26 @@ class Army:
             for stack in self.stacks
         ]
 
+    def _fitting(self, card: int, traits: Sequence[str]) -> list[int]:
+        return [n for n, stack in enumerate(self.stacks) if n != card and stack.card.has(traits)]
+
     def friends(self, card: int, link: Link) -> list[int]:
-        """The other cards that a link names; a chosen friend is the first that fits."""
-        others = [n for n in range(len(self.stacks)) if n != card]
-        fitting = [n for n in others if self.stacks[n].card.has(link.friend or ())]
-        return fitting[:1] if link.chosen else fitting
+        """The other cards that a link names, or the one of them that is chosen."""
+        traits = tuple(link.friend or ())
+        fitting, pick = self._fitting(card, traits), self.picks.get((card, traits), 0)
+        return fitting[pick : pick + 1] if link.chosen else fitting
+
+    def chosen(self) -> Iterator[tuple[int, Link, int]]:
+        """Each card that has chosen a friend, with the link and that friend."""
+        for card, links in enumerate(self.links):
+            for link in links:
+                yield from ((card, link, n) for n in self.friends(card, link) if link.chosen)
+
+    def ways_to_choose(self) -> list["Army"]:
+        """This army, once for each way in which its cards can choose their friends."""
+        asked = list({(card, tuple(link.friend or ())): 0 for card, link, _ in self.chosen()})
+        ways = product(*(range(len(self._fitting(*each))) for each in asked))
+        return [replace(self, picks=dict(zip(asked, way, strict=True))) for way in ways]
 
     def side(self, card: int, standing: Container[int], foe: Card) -> Side:
         """One card as a duel sees it, with all that it has from its friends, standing or fallen."""
@@ -130,4 +150,4 @@ class Army:
         """The army with one card left at home."""
         kept = [n for n in range(len(self.stacks)) if n != card]
         screened = frozenset(kept.index(n) for n in self.screened if n != card)
-        return replace(self, stacks=[self.stacks[n] for n in kept], screened=screened)
+        return replace(self, stacks=[self.stacks[n] for n in kept], screened=screened, picks={})
