@@ -16,8 +16,8 @@ from oddsmith.errors import Misuse
 START, END = 0, 1  # The numbers of the first and last stage of a turn.
 OUT = 0  # The number of the state None.
 _BYTES_A_STATE = 18  # A value, a best move and a chance of arriving.
-_MOVES_A_SECOND = 70_000_000  # In one sweep, with a share of all the other work.
-_FEW_SWEEPS = 6  # Where most rounds draw blood.
+_MOVES_A_SECOND = 55_000_000  # In one sweep, with a share of all the other work.
+_FEW_SWEEPS = 5  # Where most rounds draw blood.
 
 
 class Action(NamedTuple):
