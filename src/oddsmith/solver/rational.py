@@ -188,7 +188,7 @@ def settle(graph: Graph, exits: list[int]) -> list[int]:
     ledger.numbers[size:], policy = exits, graph.first_move[:-1]
     onward = [[node for node in graph.successors(n) if node < size] for n in range(size)]
     for nodes in cycles.components(range(size), onward.__getitem__):
-        _settle_cycle(ledger, nodes, {}, True, policy, tolerance=2**96)
+        _settle_cycle(ledger, sorted(nodes), {}, True, policy, tolerance=2**96)
     return ledger.numbers[:size]
 
 

@@ -1,8 +1,7 @@
 """One attack by one figure: the dice that each side rolls, and all that follows from them."""
 
-from collections.abc import Hashable
-from functools import partial, reduce
-from typing import Any, NamedTuple
+from functools import lru_cache, partial, reduce
+from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.core import Dist
 from oddsmith.games.heroscape.cards.mechanics import (
@@ -30,6 +29,8 @@ from oddsmith.games.heroscape.order_markers import LINGERING
 
 # The fields of an effect that make its dice depend on how the duel stands.
 _VARYING = ("per", "uses_per_figure", "foe_marker", "instead_of_defense")
+
+Rolls: TypeAlias = tuple[AttackRoll, tuple[DefenseRoll, ...]]
 
 
 class TurnState(NamedTuple):
@@ -102,7 +103,6 @@ class Attack:
     def __init__(
         self, fighter: Fighter, weapon: Special, posture: frozenset[str], overkill: bool = True
     ) -> None:
-        self.overkill = overkill
         self.fighter, self.enemy, self.weapon = fighter, fighter.enemy, weapon
         self.normal = weapon.power == NORMAL
         kind = "normal" if self.normal else "special"
@@ -124,7 +124,23 @@ class Attack:
         self.varies = bool(weapon.blast or met) or any(
             getattr(e, field, None) for e in everything for field in _VARYING
         )
-        self._rolls: dict[Hashable, Dist[Exchange]] = {}
+        self.only_wounds = not (
+            self.sets_off
+            or any([self.backfires, weapon.spends, weapon.or_die, weapon.hurt])
+            or weapon.again in ("wound", "kill")
+            or any(hide.after_loss for hide in self.hides)
+            or any(effect.clash for effect in self.skulls)
+            or any(
+                e.any_wound or e.revives or e.uses_per_figure
+                for e in everything
+                if isinstance(e, Save)
+            )
+        )
+        # The most wounds that are told apart, on the foe and on the attacker.
+        mine, theirs = fighter.card.life, self.enemy.card.life
+        struck_back = any(isinstance(e, Counter) or getattr(e, "blunder", 0) for e in everything)
+        self._most = None if overkill else (max(theirs, mine * self.backfires), mine * struck_back)
+        self._rolls: dict[tuple[int, TurnState], Rolls] = {}
         self.impossible = bool(fighter.barred_by(weapon))
 
     def dice(
@@ -135,7 +151,7 @@ class Attack:
         tempo: TurnState,
         actor: int = -1,
         target: int = 0,
-    ) -> tuple[AttackRoll, tuple[DefenseRoll, ...]]:
+    ) -> Rolls:
         """The attack roll, and the defense roll of each figure that it hits, the target first."""
         fighter, enemy, weapon = self.fighter, self.enemy, self.weapon
         life, foe_wounds = me.life(actor), enemy.card.life - foe.life(target)
@@ -226,14 +242,14 @@ class Attack:
         target: int = 0,
     ) -> Dist[Blow]:
         """Attack with one figure, counted from the back, one of the enemy's, from the front."""
-        key: Hashable = (dice, tempo)
-        if self.varies or key not in self._rolls:
-            rolled = self.dice(dice, me, foe, tempo, actor, target)
-            key = rolled if self.varies else key
-            if key not in self._rolls:
-                roll = exchange(*rolled)
-                self._rolls[key] = roll if self.overkill else roll.map(self._without_overkill)
-        blows = self._rolls[key].map(lambda result: self._land(result, me, foe, actor, target))
+        rolls = None if self.varies else self._rolls.get((dice, tempo))
+        if rolls is None:
+            rolls = self._rolls[dice, tempo] = self.dice(dice, me, foe, tempo, actor, target)
+        if self.only_wounds:
+            blows = _wounds_alone(rolls, self._most, me, foe, actor, target)
+        else:
+            results = _capped(rolls, self._most)
+            blows = results.map(lambda result: self._land(result, me, foe, actor, target))
         for hide in self.hides:
             if not (hide.after_loss or (hide.once_a_turn and tempo.attacks)):
                 stopped: Any = Blow(me, foe, hidden=True)
@@ -242,12 +258,6 @@ class Attack:
                     stopped = then(shot, partial(Blow, foe=foe, counter=hide.wounds))
                 blows = on_d20(self.enemy.faces(hide.roll), stopped, blows)
         return blows
-
-    def _without_overkill(self, result: Exchange) -> Exchange:
-        mine, most = self.fighter.card.life, self.enemy.card.life
-        most = max(most, mine) if self.backfires else most
-        hits = (Hit(min(hit.wounds, most), min(hit.counter, mine), *hit[2:]) for hit in result[0])
-        return tuple(hits), result[1]
 
     def _land(
         self, result: Exchange, me: SideState, foe: SideState, actor: int, target: int
@@ -324,13 +334,51 @@ class Attack:
         return result
 
 
-def _take(owner: Fighter, force: SideState, hits: tuple[Hit, ...], first: int) -> SideState:
+@lru_cache(maxsize=4096)
+def _capped(rolls: Rolls, most: tuple[int, int] | None) -> Dist[Exchange]:
+    """The results of some rolls, with no more than `most` wounds on the foe and on the attacker."""
+    if most is None:
+        return exchange(*rolls)
+
+    def capped(hit: Hit) -> Hit:
+        return Hit(min(hit.wounds, most[0]), min(hit.counter, most[1]), *hit[2:])
+
+    return exchange(*rolls).map(lambda result: (tuple(map(capped, result[0])), result[1]))
+
+
+@lru_cache(maxsize=16384)
+def _wounds_alone(
+    rolls: Rolls,
+    most: tuple[int, int] | None,
+    me: SideState,
+    foe: SideState,
+    actor: int,
+    target: int,
+) -> Dist[Blow]:
+    """An attack that sets off no power goes the same way whichever cards roll these dice."""
+
+    def landed(result: Exchange) -> Blow:
+        hits, again = result
+        wounds, counter = foe.life(target) if hits[0].slain else hits[0].wounds, hits[0].counter
+        mine = me.hurt(actor, counter) if counter else me
+        return Blow(mine, _wounded(foe, hits, target), wounds, counter, again)
+
+    return _capped(rolls, most).map(landed)
+
+
+def _wounded(force: SideState, hits: tuple[Hit, ...], first: int) -> SideState:
     """A side after hits on its figures from `first` on."""
     # From the back, so that a figure's death does not renumber those still to be hit.
     for place in range(len(hits) - 1, -1, -1):
         hit = hits[place]
         if (hit.wounds or hit.slain) and force.lives:  # Shared life may have run out.
             force = force.hurt(first + place, EVERY if hit.slain else hit.wounds)
+    return force
+
+
+def _take(owner: Fighter, force: SideState, hits: tuple[Hit, ...], first: int) -> SideState:
+    """As `_wounded`, with what follows from any save."""
+    force = _wounded(force, hits, first)
     for hit in hits:
         if save := hit.saved_by:
             force = owner.revived(force) if save.revives else force

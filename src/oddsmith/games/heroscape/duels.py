@@ -18,18 +18,12 @@ from oddsmith.games.heroscape.turns import Moment, Turn
 from oddsmith.solver import Choice, Decision, End, Endless, Midturn, Rounds
 
 Order: TypeAlias = Literal["initiative", "alternate"]
+Position: TypeAlias = tuple[SideState, SideState]  # Both sides between turns.
 # A turn of the first card is "A", and one of the second "B". A small letter is a free turn.
 MOVER = {"A": 0, "a": 0, "B": 1, "b": 1}
 MOST_FREE_TURNS = 100
 _STATES_A_SECOND = 20_000  # At best.
 _DRAW = Fraction(1, 2)
-
-
-class Position(NamedTuple):
-    """Both sides between turns."""
-
-    first: SideState
-    second: SideState
 
 
 class Ending(NamedTuple):
@@ -93,7 +87,7 @@ class Duel:
         self.plays = {letter: Reserves(turn) for letter, turn in self.turns.items()}
         self.game = Rounds(
             self.play,
-            Position(self.fighters[0].start, self.fighters[1].start),
+            (self.fighters[0].start, self.fighters[1].start),
             self._order(),
             opening=self.free * free_turns,
             renew=self._renew if self.renewed else None,
@@ -130,11 +124,7 @@ class Duel:
 
     def _renew(self, position: Position) -> Position:
         """As a round begins, the markers that last a round come off."""
-        first, second = (
-            side._replace(marks=tuple(mark for mark in side.marks if mark not in self.renewed))
-            for side in position
-        )
-        return Position(first, second)
+        return position[0].unmarked(self.renewed), position[1].unmarked(self.renewed)
 
     def play(self, letter: str, state: Position | Midturn) -> Any:
         """One side's turn, as far as its next choice."""
@@ -153,9 +143,11 @@ class Duel:
         if todo:
             return Midturn(Moment(me, foe, todo, so_far))
         yet_to_charge = me.charging and self.turns[letter].is_stunned(me)
+        if me.marks:
+            me = me.unmarked(self.turns[letter].fighter.orders.past(me.marks))
         me, foe = _at_rest(me, yet_to_charge), _at_rest(foe, foe.charging)
-        first, second = (foe, me) if MOVER[letter] else (me, foe)
-        return Position(first, second) if me.lives and foe.lives else _end(first, second)
+        position = (foe, me) if MOVER[letter] else (me, foe)
+        return position if me.lives and foe.lives else _end(*position)
 
     @contextmanager
     def _or_stalemate(self) -> Iterator[None]:

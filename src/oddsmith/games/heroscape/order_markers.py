@@ -22,10 +22,8 @@ class OrderMarkers:
     def __init__(self, own: Sequence[Effect], theirs: Sequence[Effect]) -> None:
         self._reveal_x = {e.power for e in own if isinstance(e, Roll) and e.reveals_x}
         self._stuns = {e.round_marker for e in theirs if isinstance(e, Roll) and e.stuns}
-        self.at_stake = any(
-            getattr(e, "per", None) == "foe order marker" or (isinstance(e, Roll) and e.discards)
-            for e in theirs
-        )
+        self._counted = any(getattr(e, "per", None) == "foe order marker" for e in theirs)
+        self.at_stake = self._counted or any(isinstance(e, Roll) and e.discards for e in theirs)
         self.followed = (
             self.at_stake
             or any(
@@ -46,6 +44,10 @@ class OrderMarkers:
         if not self._stuns.isdisjoint(marks):
             return 0
         return sum(marker not in marks for marker in LOST) - len(self.hidden(marks))
+
+    def past(self, marks: tuple[str, ...]) -> tuple[str, ...]:
+        """The lost markers that can be forgotten between turns, as theirs have gone by."""
+        return () if self._counted else LOST[: min(marks.count(TURN), TURNS_A_ROUND - 1)]
 
     def turn_lost(self, marks: tuple[str, ...]) -> bool:
         """Whether the marker for the turn that has come up is gone."""

@@ -2,7 +2,8 @@
 
 Three Stingers shoot the same whether four or forty stand behind them. So a turn is played with
 that reserve set aside, and the reserve is put back after it. If a side then comes so low that the
-reserve could have mattered, less is set aside and the turn is played again.
+reserve could have mattered, less is set aside and the turn is played again. Order markers
+are set aside too, where nothing in the rest of the turn looks at them.
 """
 
 from collections.abc import Callable
@@ -10,10 +11,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from oddsmith.core import Dist
-from oddsmith.games.heroscape.cards.mechanics import Attacks, Dice, Effect, Roll, Save
+from oddsmith.games.heroscape.cards.mechanics import Attacks, Dice, Effect, Lingers, Roll, Save
 from oddsmith.games.heroscape.fighters import Fighter, SideState
+from oddsmith.games.heroscape.order_markers import LOST, TURN
 from oddsmith.games.heroscape.turns import Moment, Turn
 
+_NONE: tuple[str, ...] = ()
 _NOT_LIFE = (None, "marker", "earlier attack", "earlier wound", "repeat")
 _OF_THE_FOE = ("foe wound", "lone foe", "isolated foe")
 
@@ -30,32 +33,42 @@ class Reserves:
 
     def __init__(self, turn: Turn) -> None:
         self.turn, me, foe = turn, turn.fighter, turn.fighter.enemy
-        mine, theirs = me.effects, list(filter(_acts_out_of_turn, foe.effects))
+        backfires = any(special.backfire for special in turn.specials)
+        mine = [e for e in me.effects if backfires or not _only_defends(e)]
+        theirs = list(filter(_acts_out_of_turn, foe.effects))
         # The life from which on more makes no difference, and the life that is kept in play.
         self._enough = _enough(me, mine, theirs, True), _enough(foe, theirs, mine, False)
         self._kept = list(self._enough)
-        self._played: dict[Moment, _Played] = {}
+        self._squads = me.figures > 1, foe.figures > 1
+        followed = me.orders.followed or foe.orders.followed
+        self._ignores_orders = followed and not any(map(_reads_orders, me.effects + foe.effects))
+        self._played: dict[tuple[Any, ...], _Played] = {}
 
     def play(self, moment: Moment, then: Callable[..., Any]) -> Dist[Any] | dict[str, Dist[Any]]:
         """As `Turn.play`, with each moment that it reaches made into `then(*moment)`."""
         me, foe, todo, so_far = moment
+        my_marks = their_marks = _NONE
+        if self._ignores_orders and not any(getattr(step.power, "discards", 0) for step in todo):
+            (me, my_marks), (foe, their_marks) = _without_orders(me), _without_orders(foe)
+        (my_kind, their_kind), kept, enough = self._squads, self._kept, self._enough
         while True:
-            mine, theirs = sum(me.lives) - self._kept[0], sum(foe.lives) - self._kept[1]
-            mine, theirs = max(0, mine), max(0, theirs)
-            my_life, their_life = self.turn.fighter.card.life, self.turn.fighter.enemy.card.life
-            less = Moment(_plus(me, -mine, my_life), _plus(foe, -theirs, their_life), todo, so_far)
-            result, least = self._played.get(less) or self._play(less)
-            if mine and least[0] < self._enough[0]:
-                self._kept[0] += 1
-            elif theirs and least[1] < self._enough[1]:
-                self._kept[1] += 1
+            mine, theirs = max(0, sum(me.lives) - kept[0]), max(0, sum(foe.lives) - kept[1])
+            less = _plus(me, -mine, my_kind), _plus(foe, -theirs, their_kind), todo, so_far
+            result, least = self._played.get(less) or self._play(Moment(*less))
+            if mine and least[0] < enough[0]:
+                kept[0] += 1
+            elif theirs and least[1] < enough[1]:
+                kept[1] += 1
             else:
                 break
 
         def restored(after: Moment) -> Any:
             me, foe, todo, so_far = after
-            me = _plus(me, mine, my_life) if mine else me
-            return then(me, _plus(foe, theirs, their_life) if theirs else foe, todo, so_far)
+            if mine or my_marks:
+                me = _plus(me, mine, my_kind, my_marks)
+            if theirs or their_marks:
+                foe = _plus(foe, theirs, their_kind, their_marks)
+            return then(me, foe, todo, so_far)
 
         if isinstance(result, dict):
             return {name: roll.map(restored) for name, roll in result.items()}
@@ -72,12 +85,24 @@ class Reserves:
 
 
 @lru_cache(maxsize=4096)
-def _plus(side: SideState, life: int, each: int) -> SideState:
-    """A hero with more or less life, or a squad with more or fewer figures of 1 life `each`."""
-    if not life:
-        return side
+def _plus(side: SideState, life: int, squad: bool, marks: tuple[str, ...] = ()) -> SideState:
+    """A side with more or less life, which a `squad` has as figures, and with more marks."""
     total = sum(side.lives) + life
-    return side._replace(lives=(1,) * total if each == 1 else (total,))
+    lives = side.lives if not life else (1,) * total if squad else (total,)
+    return SideState(lives, tuple(sorted(side.marks + marks)), side.charging)
+
+
+@lru_cache(maxsize=4096)
+def _without_orders(side: SideState) -> tuple[SideState, tuple[str, ...]]:
+    orders = tuple(mark for mark in side.marks if mark == TURN or mark in LOST)
+    return side.unmarked(orders), orders
+
+
+def _reads_orders(effect: Effect) -> bool:
+    """Whether an effect looks at order markers, other than to take one before the attack."""
+    if isinstance(effect, Roll):
+        return effect.reveals_x or (effect.discards and effect.timing != "before")
+    return isinstance(effect, Lingers) or "order marker" in str(getattr(effect, "per", ""))
 
 
 def _enough(fighter: Fighter, own: list[Effect], others: list[Effect], moving: bool) -> int:
@@ -87,13 +112,19 @@ def _enough(fighter: Fighter, own: list[Effect], others: list[Effect], moving: b
         or fighter.lingers
         or fighter.shares_life
         or any(map(_counts_own_life, own))
-        or any(map(_counts_foes, others))
+        or any(_counts_foes(effect, fighter.figures > 1) for effect in others)
     ):
         return fighter.figures * fighter.card.life
     tables = [effect for effect in own if isinstance(effect, Roll)]
     if fighter.figures > 1 and (moving or any(table.each for table in tables)):
         return max([fighter.card.figures, *(row.figures for t in tables for row in t.rows)])
     return 1
+
+
+def _only_defends(effect: Effect) -> bool:
+    if isinstance(effect, Dice):
+        return not (effect.attack or effect.foe_defense)
+    return isinstance(effect, Save)
 
 
 def _acts_out_of_turn(effect: Effect) -> bool:
@@ -116,9 +147,11 @@ def _counts_own_life(effect: Effect) -> bool:
     return isinstance(effect, Attacks) and effect.fewer_per_wound
 
 
-def _counts_foes(effect: Effect) -> bool:
+def _counts_foes(effect: Effect, squad: bool) -> bool:
     if isinstance(effect, Dice):
         return effect.per in _OF_THE_FOE
-    if isinstance(effect, Roll) and (effect.takes or any(row.splash for row in effect.rows)):
+    if isinstance(effect, Roll) and (
+        effect.takes or any(row.splash or row.sweep for row in effect.rows)
+    ):
         return True
-    return any(getattr(effect, group, None) for group in ("among", "blast"))
+    return squad and any(getattr(effect, group, None) for group in ("among", "blast"))

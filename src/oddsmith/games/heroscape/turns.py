@@ -1,12 +1,11 @@
 """One side's turn, as a list of steps that are played out up to the next real choice."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from oddsmith.budget import tick
 from oddsmith.core import Dist
 from oddsmith.games.heroscape.attacks import Attack, Blow, TurnState, stance
-from oddsmith.games.heroscape.cards.mechanics import Attacks, Hide, Roll, Special
+from oddsmith.games.heroscape.cards.mechanics import Attacks, Hide, Roll, Row, Special
 from oddsmith.games.heroscape.d20 import ANY_TIME, Rolled, enemy_sets_off, roll_table, then
 from oddsmith.games.heroscape.fighters import (
     DOOMED,
@@ -66,6 +65,8 @@ class Turn:
             for timing in ("before", "after")
         )
         self._closing = (Step("close"),) * (fighter.lingers or fighter.enemy.lingers)
+        if any(step.power.discards for step in before):
+            before.append(PAUSE)  # The attacks go the same way whichever marker is lost.
         self.agenda = (*before, Step("muster"), *after, *self._closing)
         self.instead = [table for table in tables if table.timing == "instead"]
         self.specials = [effect for effect in fighter.effects if isinstance(effect, Special)]
@@ -79,27 +80,9 @@ class Turn:
         self._turn_markers = {t.turn_marker for t in (*tables, *theirs) if t.once_a_turn}
         self._veils = {row.veil for table in tables for row in table.rows if row.veil}
         self._attacks: dict[tuple[Special, bool, bool], Attack] = {}
+        self._weapons: dict[tuple[bool, tuple[Row, ...]], list[Special]] = {}
         self._next: dict[Moment, Any] = {}
-        self._steps: dict[str, Callable[[Moment, Step], Any]] = {
-            "approach": self._approach,
-            "wait": lambda moment, _: _on(moment),
-            "hidden": lambda now, _: _moment(*now[:2], _without_attacks(now.todo), now.tempo),
-            "offer": self._offer,
-            "take": self._take,
-            "roll": self._roll,
-            "close": self._close,
-            "muster": self._muster,
-            "act": self._act,
-            "attack": self._attack,
-        }
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether every turn runs to its end with no choice and no pause."""
-        tables = [step.power for step in self.agenda if step.power]
-        repeats = self.fighter.normal.again or any(row.turn for t in tables for row in t.rows)
-        choices = self.specials or self.instead or self.may_hold or any(map(self._may_skip, tables))
-        return not (repeats or choices)
+        self._stops: dict[Moment, Dist[Moment] | Moment] = {}
 
     def is_stunned(self, me: SideState) -> bool:
         """Whether the side has lost its order marker for the turn that has begun."""
@@ -123,8 +106,8 @@ class Turn:
             moment = _on(moment)
         result = self._advance(moment)
         if isinstance(result, dict):
-            return {name: self._settle(option) for name, option in result.items()}
-        return self._settle(result)
+            return {name: self._rolled_out(option) for name, option in result.items()}
+        return self._rolled_out(moment)
 
     def question(self, moment: Moment) -> Moment:
         """The moment whose first step is the choice that `play` offers from this one."""
@@ -136,19 +119,18 @@ class Turn:
 
     def step(self, moment: Moment) -> Moment | Dist[Moment] | Options:
         """Take the first step alone, which may roll dice or offer a choice."""
-        return self._steps[moment.todo[0].do](moment, moment.todo[0])  # type: ignore[no-any-return]
+        return self._STEPS[moment.todo[0].do](self, moment, moment.todo[0])  # type: ignore[no-any-return]
 
     def weapons(self, moment: Moment) -> list[Special]:
         """The attacks that reach the foe and that it does not forbid, whether spent or not."""
-        fighter, posture = self.fighter, stance(moment.me, moment.tempo)
-        sweeping = any(row.sweep for row in moment.tempo.boosts)
-        in_reach = fighter.distance <= fighter.reach_when(posture)
-        normal = [self.sweep if sweeping else fighter.normal] * in_reach
-        return [
-            weapon
-            for weapon in (*normal, *self.specials)
-            if not (self._attack_with(weapon, moment).impossible or self._is_barred(weapon, moment))
-        ]
+        key = moment.me.charging, moment.tempo.boosts
+        if key not in self._weapons:
+            fighter, posture = self.fighter, stance(moment.me, moment.tempo)
+            sweeping = any(row.sweep for row in moment.tempo.boosts)
+            in_reach = fighter.distance <= fighter.reach_when(posture)
+            attacks = [self.sweep if sweeping else fighter.normal] * in_reach + self.specials
+            self._weapons[key] = [w for w in attacks if not self._attack_with(w, moment).impossible]
+        return self._weapons[key]
 
     def _advance(self, moment: Moment) -> Any:
         """Take steps until one rolls dice or offers a choice, or the turn stops."""
@@ -156,27 +138,27 @@ class Turn:
         if result is None:
             result = moment
             while type(result) is Moment and result.todo and result.todo[0] is not PAUSE:
-                result = self._steps[result.todo[0].do](result, result.todo[0])
+                result = self._STEPS[result.todo[0].do](self, result, result.todo[0])
             self._next[moment] = result
         return result
 
-    def _settle(self, result: Dist[Moment] | Moment) -> Dist[Moment]:
+    def _rolled_out(self, start: Moment) -> Dist[Moment]:
         """Roll on until every line of play has reached a choice, a pause or the end of the turn."""
-        roll = result if isinstance(result, Dist) else self._advance(result)
-        moments: Dist[Any] = roll if isinstance(roll, Dist) else Dist({result: 1})
-        while True:
-            cases, moved = [], False
-            for moment, weight in moments.weights.items():
-                after = self._advance(moment) if moment.todo else moment
-                if type(after) is dict or (type(after) is Moment and after == moment):
-                    cases.append((moment, weight))
-                else:
-                    cases.append((after, weight))
-                    moved = True
-            if not moved:
-                return moments
-            moments = Dist.mix(cases, moments.error, complete=moments.complete)
-            tick()
+        stops, pending = self._stops, [start]  # A turn can have too many rolls for recursion.
+        while pending:
+            if (moment := pending.pop()) in stops:
+                continue
+            roll = self._advance(moment)
+            if not isinstance(roll, Dist):
+                stops[moment] = moment if type(roll) is dict else roll
+            elif not (unfinished := [after for after in roll.weights if after.todo]):
+                stops[moment] = roll
+            elif unknown := [after for after in unfinished if after not in stops]:
+                pending += [moment, *unknown]
+            else:
+                stops[moment] = roll.map(lambda after: stops[after] if after.todo else after)
+        result = stops[start]
+        return result if isinstance(result, Dist) else Dist([result])
 
     def _count_turn(self, me: SideState, foe: SideState) -> tuple[SideState, SideState]:
         """Both sides as the next order marker comes up. Free turns all count as one round."""
@@ -382,6 +364,19 @@ class Turn:
         attack = self._attack_with(weapon, moment)
         so_far = tempo._replace(repeats=step.made) if step.made else tempo
         return attack.make(dice, me, foe, so_far, -step.actor, step.target).map(carry_on)
+
+    _STEPS: ClassVar[dict[str, Callable[..., Any]]] = {
+        "approach": _approach,
+        "wait": lambda _turn, now, _: _on(now),
+        "hidden": lambda _turn, now, _: _moment(*now[:2], _without_attacks(now.todo), now.tempo),
+        "offer": _offer,
+        "take": _take,
+        "roll": _roll,
+        "close": _close,
+        "muster": _muster,
+        "act": _act,
+        "attack": _attack,
+    }
 
 
 def dice_named(count: int) -> str:

@@ -73,7 +73,9 @@ class Rounds:
     @cached_property
     @metered
     def _turns(self) -> Turns:
-        return Turns(*self._rules)
+        turns = Turns(*self._rules)
+        del self._rules  # Their owner may hold this game, and neither would be freed.
+        return turns
 
     @cached_property
     def _unrolled(self) -> Unrolled:

@@ -67,6 +67,7 @@ class Turns:
             raise Misuse("A game of rounds starts from a position, not from a Midturn.")
         self.met[self._stop(start)] = 1 << places.opening
         self._explore()
+        del self._rule, self._renew
 
     def _explore(self) -> None:
         met, within, firsts = self.met, self.within, as_set(self.places.firsts)

@@ -25,7 +25,7 @@ _BITS = 192
 _ONE = 1 << _BITS
 _CLOSE = 1 << 24  # The most units for |f(x) - x|.
 _LEAST_LEAVING = _ONE >> 24  # For 1 - s.
-_GROUP_ERROR = 1 << 64  # In units: the above, with room for a rounding at every step of a round.
+_GROUP_ERROR = 1 << 64  # For scores up to 1: the above, and a rounding at every step of a round.
 _GUESSES = 8
 
 # A move within a group: its weighted values outside at each place, its total, and its weight on
@@ -45,7 +45,9 @@ def value(turns: Turns, orders: Dist[str]) -> Fraction:
     scores = [as_exact(end.score) for end in turns.ends.values()]
     found = Fraction(values.begun[turns.renewed.get(0, 0)], _ONE)
     found = Fraction(min(max(found, min(scores)), max(scores)))
-    return bounded(found, round_up(groups * _GROUP_ERROR / _ONE))
+    return bounded(
+        found, round_up(Fraction(groups * _GROUP_ERROR, _ONE) * max(1, *map(abs, scores)))
+    )
 
 
 class _Values:
@@ -71,7 +73,7 @@ class _Values:
             worths = [[x // move.total for x in self._outside(turn, move)] for move in moves]
             best = map(min if player else max, zip(*worths, strict=True))
             self.arriving[turn][stop] = list(best)
-        elif not self._settle_position(group):
+        elif not (self._settle_rolls(group) or self._settle_position(group)):
             self._settle_cycle(group)
 
     def _outside(self, turn: str, move: Move) -> list[int]:
@@ -84,6 +86,30 @@ class _Values:
         self.begun[stop] = self._mean(by_place)
         for turn, after in self.places.after.items():
             self.arriving[turn][stop] = [by_place[place] for place in after]
+
+    def _settle_rolls(self, group: list[int]) -> bool:
+        """Settle a lone position in which every turn is one roll, where f is a straight line."""
+        here, rolls = group[0], {}
+        if len(group) > 1 or self.turns.renewed.get(here) != here:
+            return False
+        for turn in self.places.own:
+            move, *others = self.turns.steps.get((turn, here), _NEVER).moves
+            if others:
+                return False
+            stay = move.weights[move.stops.index(here)] if here in move.stops else 0
+            rolls[turn] = self._outside(turn, move), stay, move.total
+        gone, stays = [0], [_ONE]
+        for turn, column, after in self.places.schedule:
+            outside, stay, total = rolls[turn]
+            gone.append((outside[column] + stay * gone[after]) // total)
+            stays.append(stay * stays[after] // total)
+        if (leaving := _ONE - self._mean(stays)) < _LEAST_LEAVING:
+            return False
+        last = (self._mean(gone) << _BITS) // leaving
+        self._record(
+            here, [x + (stay * last >> _BITS) for x, stay in zip(gone, stays, strict=True)]
+        )
+        return True
 
     def _settle_position(self, group: list[int]) -> bool:
         """Settle a group with one position, by the secant method; False if that does not do."""
