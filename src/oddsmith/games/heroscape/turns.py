@@ -130,7 +130,7 @@ class Turn:
             in_reach = fighter.distance <= fighter.reach_when(posture)
             attacks = [self.sweep if sweeping else fighter.normal] * in_reach + self.specials
             self._weapons[key] = [w for w in attacks if not self._attack_with(w, moment).impossible]
-        return self._weapons[key]
+        return [weapon for weapon in self._weapons[key] if not self._is_barred(weapon, moment)]
 
     def _advance(self, moment: Moment) -> Any:
         """Take steps until one rolls dice or offers a choice, or the turn stops."""
@@ -368,7 +368,9 @@ class Turn:
     _STEPS: ClassVar[dict[str, Callable[..., Any]]] = {
         "approach": _approach,
         "wait": lambda _turn, now, _: _on(now),
-        "hidden": lambda _turn, now, _: _moment(*now[:2], _without_attacks(now.todo), now.tempo),
+        "hidden": lambda _turn, now, _: _moment(
+            now.me, now.foe, _without_attacks(now.todo), now.tempo
+        ),
         "offer": _offer,
         "take": _take,
         "roll": _roll,

@@ -42,12 +42,11 @@ def value(turns: Turns, orders: Dist[str]) -> Fraction:
         if not groups % 64:
             tick()
         values.settle(group)
-    scores = [as_exact(end.score) for end in turns.ends.values()]
+    scores = {end.score for end in turns.ends.values()}
+    low, high = Fraction(min(scores)), Fraction(max(scores))
     found = Fraction(values.begun[turns.renewed.get(0, 0)], _ONE)
-    found = Fraction(min(max(found, min(scores)), max(scores)))
-    return bounded(
-        found, round_up(Fraction(groups * _GROUP_ERROR, _ONE) * max(1, *map(abs, scores)))
-    )
+    error = Fraction(groups * _GROUP_ERROR, _ONE) * max(Fraction(1), -low, high)
+    return bounded(min(max(found, low), high), round_up(error))
 
 
 class _Values:
