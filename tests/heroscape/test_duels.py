@@ -11,7 +11,6 @@ from oddsmith import OddsError
 from oddsmith.analyses import heroscape
 from oddsmith.games.heroscape import NotModelled, Roster, Side, Stack
 from oddsmith.games.heroscape.duels import Duel
-from oddsmith.games.heroscape.reserves import Reserves
 from oddsmith.games.heroscape.turns import Moment
 from oddsmith.numbers import error_of
 from tests.heroscape.oracle import hit
@@ -60,16 +59,24 @@ def test_a_duel_of_single_blows_has_a_closed_form():
 
 
 def test_life_in_reserve_changes_no_turn():
-    foes = [Side(ROSTER.stack(name)) for name in ("Krug", "3x Blade Gruts", "Izumi")]
-    for n, card in enumerate(card for card in ROSTER.cards if card.complete):
-        side = Side(Stack(card, 3 if card.rarity == "common" else 1), closing=n % 2 == 0)
-        duel = Duel(side, foes[n % 3])
-        for turn in duel.turns.values():
-            reserves, me, foe = Reserves(turn), turn.fighter.start, turn.fighter.enemy.start
-            for mine, theirs in product((me, me.hurt(0, 1)), (foe, foe.hurt(0, 1))):
-                if mine.lives and theirs.lives:
-                    moment = turn.begin(mine, theirs)
-                    assert reserves.play(moment, Moment) == turn.play(moment), card.name
+    """Every card plays a few turns at random, and each is played in full as well."""
+    draw = Random(0)
+    foes = [ROSTER.stack(name) for name in ("Krug", "3x Blade Gruts", "Izumi", "2x Fyorlag")]
+    for card, foe in product((card for card in ROSTER.cards if card.complete), foes):
+        side = Side(Stack(card, 3 if card.rarity == "common" else 1), closing=draw.random() < 0.5)
+        duel = Duel(side, Side(foe))
+        me, foe = (fighter.start for fighter in duel.fighters)
+        for letter in "ABAB":
+            turn, reserves = duel.turns[letter], duel.plays[letter]
+            moment = turn.begin(me, foe)
+            while moment.todo:
+                result = turn.play(moment)
+                assert reserves.play(moment, Moment) == result, card.name
+                roll = draw.choice(list(result.values())) if isinstance(result, dict) else result
+                moment = draw.choices(list(roll.weights), list(roll.weights.values()))[0]
+            foe, me = moment.me._replace(charging=False), moment.foe
+            if not (me.lives and foe.lives):
+                break
 
 
 def test_the_chance_alone_is_that_of_the_whole_answer():

@@ -22,7 +22,7 @@ from oddsmith.errors import BadArgument
 from oddsmith.games.heroscape import Power, Roster, Side, Stack
 from oddsmith.games.heroscape.attacks import Attack, TurnState, stance
 from oddsmith.games.heroscape.cards.roster import Era
-from oddsmith.games.heroscape.dice import AttackMeasures, toll
+from oddsmith.games.heroscape.dice import AttackMeasures, measures_of
 from oddsmith.games.heroscape.fighters import face_off
 from oddsmith.games.heroscape.targets import bare
 from oddsmith.numbers import as_fraction
@@ -42,7 +42,7 @@ KROCS_POWERS = {
 
 
 def _tolls_under(powers: Sequence[Power]) -> Tolls:
-    """The toll of so many attack dice against so many defense dice, with some powers."""
+    """The measures of so many attack dice against so many defense dice, with some powers."""
 
     @cache
     def against(defense: int) -> Attack:
@@ -56,8 +56,10 @@ def _tolls_under(powers: Sequence[Power]) -> Tolls:
     def tolls(dice: int, defense: int) -> AttackMeasures:
         tick()
         attack = against(defense)
-        swing, (guard,) = attack.dice(dice, attack.fighter.start, attack.enemy.start, TurnState())
-        return toll(swing, guard)
+        roll, (defense_roll,) = attack.dice(
+            dice, attack.fighter.start, attack.enemy.start, TurnState()
+        )
+        return measures_of(roll, defense_roll)
 
     return tolls
 

@@ -56,9 +56,9 @@ class Blow(NamedTuple):
     hidden: bool = False
 
 
-def stance(force: SideState, tempo: TurnState) -> frozenset[str]:
+def stance(side: SideState, tempo: TurnState) -> frozenset[str]:
     """The conditions that a side meets at this point of its turn."""
-    moved = "charging" if force.charging else "standing"
+    moved = "charging" if side.charging else "standing"
     return frozenset([moved, "boosted" if tempo.boosts else "unboosted"])
 
 
@@ -168,7 +168,7 @@ class Attack:
                 counts = (foe.life(target), fighter.card.life - life, TurnState())
                 dice += curse.foe_attack * _amount(curse, enemy, foe, me, *counts)
         skulls = [e for e in self.skulls if not e.foe_marker or e.foe_marker in foe.marks]
-        swing = AttackRoll(
+        attack_roll = AttackRoll(
             max(0, dice),
             max((effect.worth for effect in skulls), default=1),
             sum(effect.automatic for effect in skulls),
@@ -180,22 +180,22 @@ class Attack:
         capping: list[Row | Dice] = [*tempo.boosts, *self.bonuses]
         caps = [each.defense_cap for each in capping if each.defense_cap is not None]
         caught = min(fighter.group(weapon.blast, foe), weapon.most) if weapon.blast else 1
-        guards = [self._guard(enemy, foe, me, target, life, fewer, self.targeted, caps)]
+        defenses = [self._defense(enemy, foe, me, target, life, fewer, self.targeted, caps)]
         for figure in range(target + 1, min(target + caught, len(foe.lives))):
-            guards.append(self._guard(enemy, foe, me, figure, life, fewer, self.splashed, []))
+            defenses.append(self._defense(enemy, foe, me, figure, life, fewer, self.splashed, []))
         if self.backfires:
-            guards.append(self._guard(fighter, me, foe, actor, life, 0, self.splashed, []))
-        return swing, tuple(guards)
+            defenses.append(self._defense(fighter, me, foe, actor, life, 0, self.splashed, []))
+        return attack_roll, tuple(defenses)
 
     @property
     def backfires(self) -> bool:
         """Whether the attacker stands in its own blast."""
         return self.weapon.backfire and self.fighter.distance == 1
 
-    def _guard(
+    def _defense(
         self,
         owner: Fighter,
-        force: SideState,
+        side: SideState,
         other: SideState,
         figure: int,
         attacker_life: int,
@@ -203,10 +203,10 @@ class Attack:
         occasion: frozenset[str],
         caps: list[int],
     ) -> DefenseRoll:
-        life, foe_wounds = force.life(figure), self.fighter.card.life - attacker_life
+        life, foe_wounds = side.life(figure), self.fighter.card.life - attacker_life
         dice = owner.card.defense + (0 if self.weapon.ignores_height else owner.height) + change
         for bonus in owner.acting(Dice, occasion):
-            count = _amount(bonus, owner, force, other, life, foe_wounds, TurnState())
+            count = _amount(bonus, owner, side, other, life, foe_wounds, TurnState())
             dice += bonus.defense * count
         # A figure that is forbidden to roll gets no automatic shield, which is added to a roll.
         shields = [] if 0 in caps else owner.acting(Shields, occasion)
@@ -218,7 +218,7 @@ class Attack:
             (save, owner.faces(save.roll) + (owner.distance if save.plus_distance else 0))
             for save in owner.acting(Save, occasion)
             if not save.uses_per_figure
-            or force.marks.count(save.power) < save.uses_per_figure * owner.figures
+            or side.marks.count(save.power) < save.uses_per_figure * owner.figures
         ]
         return DefenseRoll(
             max(0, min([dice, *caps])),
@@ -366,21 +366,21 @@ def _wounds_alone(
     return _capped(rolls, most).map(landed)
 
 
-def _wounded(force: SideState, hits: tuple[Hit, ...], first: int) -> SideState:
+def _wounded(side: SideState, hits: tuple[Hit, ...], first: int) -> SideState:
     """A side after hits on its figures from `first` on."""
     # From the back, so that a figure's death does not renumber those still to be hit.
     for place in range(len(hits) - 1, -1, -1):
         hit = hits[place]
-        if (hit.wounds or hit.slain) and force.lives:  # Shared life may have run out.
-            force = force.hurt(first + place, EVERY if hit.slain else hit.wounds)
-    return force
+        if (hit.wounds or hit.slain) and side.lives:  # Shared life may have run out.
+            side = side.hurt(first + place, EVERY if hit.slain else hit.wounds)
+    return side
 
 
-def _take(owner: Fighter, force: SideState, hits: tuple[Hit, ...], first: int) -> SideState:
+def _take(owner: Fighter, side: SideState, hits: tuple[Hit, ...], first: int) -> SideState:
     """As `_wounded`, with what follows from any save."""
-    force = _wounded(force, hits, first)
+    side = _wounded(side, hits, first)
     for hit in hits:
         if save := hit.saved_by:
-            force = owner.revived(force) if save.revives else force
-            force = force.marked(save.power) if save.uses_per_figure else force
-    return force
+            side = owner.revived(side) if save.revives else side
+            side = side.marked(save.power) if save.uses_per_figure else side
+    return side

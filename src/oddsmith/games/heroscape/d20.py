@@ -41,15 +41,15 @@ def rows_of(table: Roll, bonus: int) -> Dist[Row] | Row:
 
 
 def unblockable(
-    fighter: Fighter, force: SideState, figure: int, wounds: int
+    fighter: Fighter, side: SideState, figure: int, wounds: int
 ) -> Dist[SideState] | SideState:
     """A side after wounds that allow no defense roll, which only some saves can stop."""
-    if not (wounds and -len(force.lives) <= figure < len(force.lives)):
-        return force
-    result: Any = force.hurt(figure, wounds)
+    if not (wounds and -len(side.lives) <= figure < len(side.lives)):
+        return side
+    result: Any = side.hurt(figure, wounds)
     for save in fighter.acting(Save, ANY_TIME):
         if save.any_wound:
-            result = on_d20(fighter.faces(save.roll), force, result)
+            result = on_d20(fighter.faces(save.roll), side, result)
     return result  # type: ignore[no-any-return]
 
 

@@ -38,9 +38,9 @@ class AttackRoll(NamedTuple):
         """The hits that some skulls make, and what they do if every die shows one."""
         return skulls * self.worth + self.automatic, self.perfect if skulls == self.dice else None
 
-    def weakens(self, guard: "DefenseRoll", skulls: int) -> "DefenseRoll":
+    def weakens(self, defense: "DefenseRoll", skulls: int) -> "DefenseRoll":
         """The defense that is left to roll against some skulls."""
-        return guard._replace(dice=max(0, guard.dice - skulls)) if self.pierce else guard
+        return defense._replace(dice=max(0, defense.dice - skulls)) if self.pierce else defense
 
 
 class DefenseRoll(NamedTuple):
@@ -78,32 +78,34 @@ def on_d20(faces: int, success: Any, failure: Any) -> Dist[Any]:
 
 
 @lru_cache(maxsize=4096)
-def exchange(swing: AttackRoll, guards: tuple[DefenseRoll, ...]) -> Dist[Exchange]:
+def exchange(attack: AttackRoll, defenses: tuple[DefenseRoll, ...]) -> Dist[Exchange]:
     """One attack roll against one or more figures, each of which defends separately.
 
     >>> exchange(AttackRoll(1), (DefenseRoll(1),)).map(lambda result: result[0][0].wounds)
     Dist({0: 2, 1: 1})
     """
-    if not swing.dice:
-        return Dist([((Hit(),) * len(guards), False)])
-    require("outcomes", 100 * (swing.dice + guards[0].dice), "This attack")
-    skulls = _skulls(swing.dice, swing.reroll_one)
-    guard, *others = guards
-    by_skulls = swing.perfect or swing.again or swing.pierce
-    if not (others or by_skulls or guard.saves or guard.clashes or guard.cap is not None):
+    if not attack.dice:
+        return Dist([((Hit(),) * len(defenses), False)])
+    require("outcomes", 100 * (attack.dice + defenses[0].dice), "This attack")
+    skulls = _skulls(attack.dice, attack.reroll_one)
+    defense, *others = defenses
+    by_skulls = attack.perfect or attack.again or attack.pierce
+    if not (others or by_skulls or defense.saves or defense.clashes or defense.cap is not None):
         # Only the margin matters, and that is one subtraction, however many dice there are.
-        margins = skulls * swing.worth - _shields(guard.dice, guard.reroll) * guard.worth
-        lead = swing.automatic - guard.automatic
-        return margins.map(lambda margin: ((_by_margin(margin + lead, guard),), False))
-    require("outcomes", 4 * swing.dice * (max(guard.dice for guard in guards) + 1), "This attack")
+        margins = skulls * attack.worth - _shields(defense.dice, defense.reroll) * defense.worth
+        lead = attack.automatic - defense.automatic
+        return margins.map(lambda margin: ((_by_margin(margin + lead, defense),), False))
+    require(
+        "outcomes", 4 * attack.dice * (max(defense.dice for defense in defenses) + 1), "This attack"
+    )
 
     def defended(skulls: int) -> Dist[Any]:
         tick()
-        hits, perfect = swing.scores(skulls)
-        every = _defend(hits, perfect, swing.weakens(guards[0], skulls)).map(lambda hit: (hit,))
-        for guard in guards[1:]:
-            every = every.combine(_defend(hits, perfect, guard), lambda row, hit: (*row, hit))
-        again = _again(swing, skulls)
+        hits, perfect = attack.scores(skulls)
+        every = _defend(hits, perfect, attack.weakens(defenses[0], skulls)).map(lambda hit: (hit,))
+        for defense in defenses[1:]:
+            every = every.combine(_defend(hits, perfect, defense), lambda row, hit: (*row, hit))
+        again = _again(attack, skulls)
         if isinstance(again, Dist):
             return every.combine(again, lambda row, again: (row, again))
         return every.map(lambda row: (row, again))
@@ -118,16 +120,16 @@ class AttackMeasures(NamedTuple):
     chance: Fraction
 
 
-def toll(swing: AttackRoll, guard: DefenseRoll) -> AttackMeasures:
+def measures_of(attack: AttackRoll, defense: DefenseRoll) -> AttackMeasures:
     """The measures of an `exchange`, from sums that every attack on this defense shares.
 
-    >>> toll(AttackRoll(3), DefenseRoll(3))
+    >>> measures_of(AttackRoll(3), DefenseRoll(3))
     AttackMeasures(wounds=Fraction(3, 4), chance=Fraction(55, 108))
     """
-    if not swing.dice:
+    if not attack.dice:
         return AttackMeasures(Fraction(0), Fraction(0))
-    skulls = _skulls(swing.dice, swing.reroll_one)
-    sums = [_wound_sums(*swing.scores(n), swing.weakens(guard, n)) for n in skulls.weights]
+    skulls = _skulls(attack.dice, attack.reroll_one)
+    sums = [_wound_sums(*attack.scores(n), attack.weakens(defense, n)) for n in skulls.weights]
     scale = lcm(*{total for _, _, total in sums})
     wounds = wounding = 0
     for weight, (dealt, landed, total) in zip(skulls.weights.values(), sums, strict=True):
@@ -139,21 +141,21 @@ def toll(swing: AttackRoll, guard: DefenseRoll) -> AttackMeasures:
 
 
 @lru_cache(maxsize=16384)
-def _wound_sums(hits: int, perfect: str | None, guard: DefenseRoll) -> tuple[int, int, int]:
+def _wound_sums(hits: int, perfect: str | None, defense: DefenseRoll) -> tuple[int, int, int]:
     """Over all defense rolls: the wounds, the rolls that let any through, and the rolls."""
-    rolls = _defend(hits, perfect, guard)
+    rolls = _defend(hits, perfect, defense)
     wounding = [(hit.wounds, weight) for hit, weight in rolls.weights.items() if hit.wounds]
     return sum(n * w for n, w in wounding), sum(w for _, w in wounding), rolls.total
 
 
-def _again(swing: AttackRoll, skulls: int) -> Dist[bool] | bool:
-    if isinstance(swing.again, int):
-        return on_d20(21 - swing.again, True, False)
-    if swing.again == "symbol":  # On a Valkyrie die, one of the three faces without a skull.
-        return (swing.dice - skulls) @ Dist([1, 0, 0]) >= 1
-    if swing.again == "two skulls":
+def _again(attack: AttackRoll, skulls: int) -> Dist[bool] | bool:
+    if isinstance(attack.again, int):
+        return on_d20(21 - attack.again, True, False)
+    if attack.again == "symbol":  # On a Valkyrie die, one of the three faces without a skull.
+        return (attack.dice - skulls) @ Dist([1, 0, 0]) >= 1
+    if attack.again == "two skulls":
         return skulls >= 2
-    return swing.again == "all skulls" and skulls == swing.dice
+    return attack.again == "all skulls" and skulls == attack.dice
 
 
 @lru_cache(maxsize=256)
@@ -167,27 +169,29 @@ def _shields(dice: int, reroll: bool) -> Dist[int]:
     return dice @ (REROLLED_SHIELD if reroll else SHIELD)
 
 
-def _by_margin(margin: int, guard: DefenseRoll) -> Hit:
-    return Hit(margin) if margin > 0 else Hit(0, -margin if guard.counters else 0)
+def _by_margin(margin: int, defense: DefenseRoll) -> Hit:
+    return Hit(margin) if margin > 0 else Hit(0, -margin if defense.counters else 0)
 
 
 @lru_cache(maxsize=4096)
-def _defend(hits: int, perfect: str | None, guard: DefenseRoll) -> Dist[Hit]:
+def _defend(hits: int, perfect: str | None, defense: DefenseRoll) -> Dist[Hit]:
     def blocked(shields: int) -> Hit:
-        margin = hits - shields * guard.worth - guard.automatic
-        if guard.clashes and not margin:
+        margin = hits - shields * defense.worth - defense.automatic
+        if defense.clashes and not margin:
             return Hit(clash=True)
-        capped = shields and guard.cap is not None
-        return _by_margin(min(margin, guard.cap or 0) if capped else margin, guard)
+        capped = shields and defense.cap is not None
+        return _by_margin(min(margin, defense.cap or 0) if capped else margin, defense)
 
     if perfect:
         result = Dist([Hit(slain=True) if perfect == "destroys" else Hit(hits)])
     else:
-        result = _shields(guard.dice, guard.reroll).map(blocked)
-    for save, faces in guard.saves:
+        result = _shields(defense.dice, defense.reroll).map(blocked)
+    for save, faces in defense.saves:
         if save.instead_of_defense:
             ways = (result, _saved(Dist([Hit(hits)]), save, faces, hits))
-            result = min(ways, key=lambda way: way.map(lambda h: min(h.wounds, guard.life)).mean())
+            result = min(
+                ways, key=lambda way: way.map(lambda h: min(h.wounds, defense.life)).mean()
+            )
         else:
             result = _saved(result, save, faces, hits)
     return result

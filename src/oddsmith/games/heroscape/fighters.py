@@ -214,11 +214,11 @@ class Fighter:
         sizes = {"any": EVERY, "cluster": self.caught, "engaged": self.enemy.card.figures}
         return min(sizes[group], len(foe.lives))
 
-    def revived(self, force: SideState) -> SideState:
+    def revived(self, state: SideState) -> SideState:
         """With one destroyed figure back, if there is one."""
-        if len(force.lives) == self.figures:
-            return force
-        return force._replace(lives=(self.card.life, *force.lives))
+        if len(state.lives) == self.figures:
+            return state
+        return state._replace(lives=(self.card.life, *state.lives))
 
     def in_play(self) -> list[Effect]:
         """The effects that can act at some point of the duel."""

@@ -406,12 +406,12 @@ def _ending(todo: tuple[Step, ...]) -> tuple[Step, ...]:
     return tuple(step for step in todo if step is OTHER_FOES or step.do == "close")
 
 
-def _lingering(fighter: Fighter, force: SideState) -> SideState:
+def _lingering(fighter: Fighter, side: SideState) -> SideState:
     """A figure lingers anew in each round, unless the free turns before it have doomed it."""
-    if fighter.lingers and LINGERING not in force.marks:
-        return _unless_doomed(force).marked(LINGERING)
-    return force
+    if fighter.lingers and LINGERING not in side.marks:
+        return _unless_doomed(side).marked(LINGERING)
+    return side
 
 
-def _unless_doomed(force: SideState) -> SideState:
-    return force._replace(lives=()) if DOOMED in force.marks else force
+def _unless_doomed(side: SideState) -> SideState:
+    return side._replace(lives=()) if DOOMED in side.marks else side
