@@ -201,7 +201,7 @@ def moves_table(duel: Duel, decisions: Iterable[Decision], names: Sequence[str])
         fighter, question, step = duel.fighters[player], _question(moment), moment.todo[0]
         notes = [f"{step.left} dice left"] if step.do == "attack" and step.power.budget else []
         notes += [f"{step.actor} to act"] if step.do == "act" and step.actor > 1 else []
-        notes += [f"d20 gave {row.roll}+" for row in moment.tempo.boosts]
+        notes += [f"d20 gave {row.roll}+" for row in moment.so_far.boosts]
         notes += ["charging"] * moment.me.charging
         notes += [f"{mark} marker" for mark in moment.me.marks + moment.foe.marks]
         rows.append(

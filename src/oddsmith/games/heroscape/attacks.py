@@ -56,10 +56,10 @@ class Blow(NamedTuple):
     hidden: bool = False
 
 
-def stance(side: SideState, tempo: TurnState) -> frozenset[str]:
+def stance(side: SideState, so_far: TurnState) -> frozenset[str]:
     """The conditions that a side meets at this point of its turn."""
     moved = "charging" if side.charging else "standing"
-    return frozenset([moved, "boosted" if tempo.boosts else "unboosted"])
+    return frozenset([moved, "boosted" if so_far.boosts else "unboosted"])
 
 
 def _amount(
@@ -148,7 +148,7 @@ class Attack:
         dice: int,
         me: SideState,
         foe: SideState,
-        tempo: TurnState,
+        so_far: TurnState,
         actor: int = -1,
         target: int = 0,
     ) -> Rolls:
@@ -157,12 +157,12 @@ class Attack:
         life, foe_wounds = me.life(actor), enemy.card.life - foe.life(target)
         fewer = 0
         for bonus in self.bonuses:
-            count = _amount(bonus, fighter, me, foe, life, foe_wounds, tempo)
+            count = _amount(bonus, fighter, me, foe, life, foe_wounds, so_far)
             fewer += count * bonus.foe_defense
             # A special attack takes no dice from height or from any other power.
             dice += count * bonus.attack if self.normal or bonus.power == weapon.power else 0
         if self.normal:
-            dice += fighter.height + sum(row.attack for row in tempo.boosts)
+            dice += fighter.height + sum(row.attack for row in so_far.boosts)
             dice -= me.charging and me.marks.count(SNARED) >= -actor
             for curse in self.curses:
                 counts = (foe.life(target), fighter.card.life - life, TurnState())
@@ -177,7 +177,7 @@ class Attack:
             weapon.again - fighter.d20 if isinstance(weapon.again, int) else weapon.again,
             any(effect.pierce for effect in skulls),
         )
-        capping: list[Row | Dice] = [*tempo.boosts, *self.bonuses]
+        capping: list[Row | Dice] = [*so_far.boosts, *self.bonuses]
         caps = [each.defense_cap for each in capping if each.defense_cap is not None]
         caught = min(fighter.group(weapon.blast, foe), weapon.most) if weapon.blast else 1
         defenses = [self._defense(enemy, foe, me, target, life, fewer, self.targeted, caps)]
@@ -237,21 +237,21 @@ class Attack:
         dice: int,
         me: SideState,
         foe: SideState,
-        tempo: TurnState,
+        so_far: TurnState,
         actor: int = -1,
         target: int = 0,
     ) -> Dist[Blow]:
         """Attack with one figure, counted from the back, one of the enemy's, from the front."""
-        rolls = None if self.varies else self._rolls.get((dice, tempo))
+        rolls = None if self.varies else self._rolls.get((dice, so_far))
         if rolls is None:
-            rolls = self._rolls[dice, tempo] = self.dice(dice, me, foe, tempo, actor, target)
+            rolls = self._rolls[dice, so_far] = self.dice(dice, me, foe, so_far, actor, target)
         if self.only_wounds:
             blows = _wounds_alone(rolls, self._most, me, foe, actor, target)
         else:
             results = _capped(rolls, self._most)
             blows = results.map(lambda result: self._land(result, me, foe, actor, target))
         for hide in self.hides:
-            if not (hide.after_loss or (hide.once_a_turn and tempo.attacks)):
+            if not (hide.after_loss or (hide.once_a_turn and so_far.attacks)):
                 stopped: Any = Blow(me, foe, hidden=True)
                 if hide.wounds:
                     shot = unblockable(self.fighter, me, actor, hide.wounds)

@@ -45,7 +45,7 @@ class Moment(NamedTuple):
     me: SideState
     foe: SideState
     todo: tuple[Step, ...]
-    tempo: TurnState = TurnState()
+    so_far: TurnState = TurnState()
 
 
 PAUSE = Step("pause")  # Comes before whatever can repeat for ever, to leave cycles to the solver.
@@ -67,7 +67,7 @@ class Turn:
         self._closing = (Step("close"),) * (fighter.lingers or fighter.enemy.lingers)
         if any(step.power.discards for step in before):
             before.append(PAUSE)  # The attacks go the same way whichever marker is lost.
-        self.agenda = (*before, Step("muster"), *after, *self._closing)
+        self.agenda = (*before, Step("activate"), *after, *self._closing)
         self.instead = [table for table in tables if table.timing == "instead"]
         self.specials = [effect for effect in fighter.effects if isinstance(effect, Special)]
         self.sweep = fighter.normal_attack([Attacks(among="engaged")])
@@ -123,10 +123,10 @@ class Turn:
 
     def weapons(self, moment: Moment) -> list[Special]:
         """The attacks that reach the foe and that it does not forbid, whether spent or not."""
-        key = moment.me.charging, moment.tempo.boosts
+        key = moment.me.charging, moment.so_far.boosts
         if key not in self._weapons:
-            fighter, posture = self.fighter, stance(moment.me, moment.tempo)
-            sweeping = any(row.sweep for row in moment.tempo.boosts)
+            fighter, posture = self.fighter, stance(moment.me, moment.so_far)
+            sweeping = any(row.sweep for row in moment.so_far.boosts)
             in_reach = fighter.distance <= fighter.reach_when(posture)
             attacks = [self.sweep if sweeping else fighter.normal] * in_reach + self.specials
             self._weapons[key] = [w for w in attacks if not self._attack_with(w, moment).impossible]
@@ -223,16 +223,16 @@ class Turn:
                 return False
             if power.reveals_x and LOST[-1] in moment.me.marks:
                 return False
-        return not power.when or meets(power, stance(moment.me, moment.tempo))
+        return not power.when or meets(power, stance(moment.me, moment.so_far))
 
     def _is_barred(self, weapon: Special, moment: Moment) -> bool:
         """Whether a d20 of this turn forbids an attack, or a veil keeps it from a distant foe."""
-        me, foe, _, tempo = moment
+        me, foe, _, so_far = moment
         if self.fighter.distance > 1 and (me.marks or foe.marks):
             unseen = "Unseen" in foe.marks and not weapon.ignores_sight
             if unseen or "Darkness" in me.marks + foe.marks:
                 return True
-        return bool(tempo.boosts) and any(row.bars == weapon.power for row in tempo.boosts)
+        return bool(so_far.boosts) and any(row.bars == weapon.power for row in so_far.boosts)
 
     def _roll(self, moment: Moment, step: Step) -> Any:
         table: Roll = step.power
@@ -240,16 +240,16 @@ class Turn:
         me = me.marked(table.round_marker) if table.once_a_round else me
 
         def carry_on(rolled: Rolled) -> Moment:
-            todo, tempo = moment.todo[1:], moment.tempo
+            todo, so_far = moment.todo[1:], moment.so_far
             if any(row.stop for row in rolled.rows):
                 todo = _without_attacks(todo)
             if boosts := tuple(row for row in rolled.rows if row.boosts):
-                tempo = tempo._replace(boosts=tempo.boosts + boosts)
+                so_far = so_far._replace(boosts=so_far.boosts + boosts)
             if any(row.turn for row in rolled.rows):
                 fresh = rolled.me._replace(charging=False)
                 barred = tuple(row for row in rolled.rows if row.bars)
                 return _moment(fresh, rolled.foe, (PAUSE, *self.agenda), TurnState(barred))
-            return _moment(rolled.me, rolled.foe, todo, tempo)
+            return _moment(rolled.me, rolled.foe, todo, so_far)
 
         def mourned(rolled: Rolled) -> Any:
             lost = len(me.lives) - len(rolled.me.lives)
@@ -261,9 +261,9 @@ class Turn:
             result = then(result, mourned)
         return then(result, carry_on)
 
-    def _muster(self, moment: Moment, _: Step) -> Any:
+    def _activate(self, moment: Moment, _: Step) -> Any:
         """One turn activates at most one card's worth of figures."""
-        most = max([self.fighter.card.figures, *(row.figures for row in moment.tempo.boosts)])
+        most = max([self.fighter.card.figures, *(row.figures for row in moment.so_far.boosts)])
         return _on(moment, Step("act", None, min(most, len(moment.me.lives)), left=1))
 
     def _act(self, moment: Moment, step: Step) -> Any:
@@ -304,12 +304,12 @@ class Turn:
         return options if len(options) > 1 else options.popitem()[1]
 
     def _risky(self, me: SideState, foe: SideState, moment: Moment) -> bool:
-        if any(row.must_attack for row in moment.tempo.boosts):
+        if any(row.must_attack for row in moment.so_far.boosts):
             return False
         attack = self._attack_with(self.fighter.normal, moment)
         if any(hide.wounds for hide in attack.hides) or any(s.clash for s in attack.skulls):
             return True
-        return attack.dice(self.fighter.card.attack, me, foe, moment.tempo)[1][0].counters
+        return attack.dice(self.fighter.card.attack, me, foe, moment.so_far)[1][0].counters
 
     def _series(self, weapon: Special, actor: int, moment: Moment) -> Step:
         count = weapon.budget or attack_count(weapon)
@@ -319,15 +319,15 @@ class Turn:
         return Step("attack", weapon, actor, count, room)
 
     def _attack_with(self, weapon: Special, moment: Moment) -> Attack:
-        key = (weapon, moment.me.charging, bool(moment.tempo.boosts))
+        key = (weapon, moment.me.charging, bool(moment.so_far.boosts))
         if key not in self._attacks:
-            posture = stance(moment.me, moment.tempo)
+            posture = stance(moment.me, moment.so_far)
             self._attacks[key] = Attack(self.fighter, weapon, posture, overkill=False)
         return self._attacks[key]
 
     def _attack(self, moment: Moment, step: Step) -> Any:
         weapon: Special = step.power
-        me, foe, todo, tempo = moment
+        me, foe, todo, so_far = moment
         if step.actor > len(me.lives) or step.target >= len(foe.lives):
             return _on(moment)
         sizes = [n for n in weapon.dice if n <= step.left] if weapon.budget else weapon.dice
@@ -341,7 +341,7 @@ class Turn:
             killed, todo = len(blow.foe.lives) < len(foe.lives), rest
             attacker_fell = len(blow.me.lives) < len(me.lives)
             if self.is_stunned(blow.me):
-                return _moment(blow.me._replace(charging=False), blow.foe, _ending(rest), tempo)
+                return _moment(blow.me._replace(charging=False), blow.foe, _ending(rest), so_far)
             if blow.hidden and not killed:  # No attack was made, so another foe may be picked.
                 todo = (step._replace(dice=0), *todo)
             elif (can_go_on or blow.again) and step.room != 1 and not attacker_fell:
@@ -354,28 +354,28 @@ class Turn:
                 )
                 todo = (PAUSE, more, *todo) if blow.again else (more, *todo)
             if blow.hidden:
-                return _moment(blow.me, blow.foe, (HIDDEN, *todo), TurnState(tempo.boosts))
+                return _moment(blow.me, blow.foe, (HIDDEN, *todo), TurnState(so_far.boosts))
             if not self.keeps_count or killed:
-                return _moment(blow.me, blow.foe, todo, TurnState(tempo.boosts))
-            attacks = min(tempo.attacks + 1, _MOST_COUNTED)
-            count = TurnState(tempo.boosts, attacks, tempo.wounds + blow.wounds)
+                return _moment(blow.me, blow.foe, todo, TurnState(so_far.boosts))
+            attacks = min(so_far.attacks + 1, _MOST_COUNTED)
+            count = TurnState(so_far.boosts, attacks, so_far.wounds + blow.wounds)
             return _moment(blow.me, blow.foe, todo, count)
 
         attack = self._attack_with(weapon, moment)
-        so_far = tempo._replace(repeats=step.made) if step.made else tempo
-        return attack.make(dice, me, foe, so_far, -step.actor, step.target).map(carry_on)
+        counted = so_far._replace(repeats=step.made) if step.made else so_far
+        return attack.make(dice, me, foe, counted, -step.actor, step.target).map(carry_on)
 
     _STEPS: ClassVar[dict[str, Callable[..., Any]]] = {
         "approach": _approach,
         "wait": lambda _turn, now, _: _on(now),
         "hidden": lambda _turn, now, _: _moment(
-            now.me, now.foe, _without_attacks(now.todo), now.tempo
+            now.me, now.foe, _without_attacks(now.todo), now.so_far
         ),
         "offer": _offer,
         "take": _take,
         "roll": _roll,
         "close": _close,
-        "muster": _muster,
+        "activate": _activate,
         "act": _act,
         "attack": _attack,
     }
@@ -388,12 +388,12 @@ def dice_named(count: int) -> str:
 
 def _on(moment: Moment, *steps: Step) -> Moment:
     """The moment with its first step done, and these steps next."""
-    return _moment(moment.me, moment.foe, steps + moment.todo[1:], moment.tempo)
+    return _moment(moment.me, moment.foe, steps + moment.todo[1:], moment.so_far)
 
 
-def _moment(me: SideState, foe: SideState, todo: tuple[Step, ...], tempo: TurnState) -> Moment:
+def _moment(me: SideState, foe: SideState, todo: tuple[Step, ...], so_far: TurnState) -> Moment:
     if todo and me.lives and (foe.lives or todo[-1] is OTHER_FOES):
-        return Moment(me, foe, todo, tempo)
+        return Moment(me, foe, todo, so_far)
     return Moment(me, foe, ())
 
 

@@ -71,7 +71,7 @@ class Pairs:
         printed += [link.gains for link in links if link.gains]
 
         def position(step: Step) -> tuple[int, int]:
-            if step.do == "muster":
+            if step.do == "activate":
                 return 1, 0
             return 2 * (step.power.timing == "after"), printed.index(step.power)
 

@@ -34,7 +34,7 @@ class Met(NamedTuple):
     """
 
     foe: int
-    tempo: TurnState = TurnState()
+    so_far: TurnState = TurnState()
     spared: int = 0
     hidden: bool = False
     unsettled: bool = False
@@ -197,7 +197,7 @@ class ArmyTurns:
         if todo[0].do == "offer":
             todo = (*_tables(turn, todo), *_after_first(todo))
         them = them if met.unsettled else _settled(turn, me, them)
-        moment = Moment(me, them, todo, met.tempo._replace(boosts=boosts))
+        moment = Moment(me, them, todo, met.so_far._replace(boosts=boosts))
         carry_on = partial(self._carry_on, turn, stage, foe, len(boosts))
         ways = [then(roll, carry_on) for roll in self._rolls(turn, moment, met.spared)]
         assert len(ways) <= _most_ways(turn, todo[0])
@@ -228,15 +228,17 @@ class ArmyTurns:
 
     def _carry_on(self, turn: Turn, stage: Stage, foe: int, known: int, moment: Moment) -> Any:
         """The stage after a roll, which began with so many `known` boosts, and the two cards."""
-        me, them, todo, tempo = moment
-        boosts, others = stage.boosts + tempo.boosts[known:], stage.met
+        me, them, todo, so_far = moment
+        boosts, others = stage.boosts + so_far.boosts[known:], stage.met
         if todo == (PAUSE, *turn.agenda):  # A whole new turn.
-            boosts, others = tempo.boosts, ()
+            boosts, others = so_far.boosts, ()
         hidden = HIDDEN in todo
         todo = tuple(step for step in todo if step not in (PAUSE, HIDDEN))
         series = todo[0] if todo and todo[0].room else None
         unsettled = _settled(turn, me, them) != them
-        met = Met(foe, tempo._replace(boosts=()), series.target if series else 0, hidden, unsettled)
+        met = Met(
+            foe, so_far._replace(boosts=()), series.target if series else 0, hidden, unsettled
+        )
         mets = (*(each for each in others if each.foe != foe), met)
         together = series and series.power.among != "any"
         aim = foe if together and (met.spared or not hidden) else None
@@ -256,7 +258,7 @@ class ArmyTurns:
     def _skip(self, stage: Stage, me: SideState) -> tuple[Stage | None, SideState | None]:
         """Go on past the steps that need no foe, and past the end of the card's turn."""
         todo = stage.todo if me.lives else ()
-        if todo and todo[0].do == "muster":
+        if todo and todo[0].do == "activate":
             moment: Any = Moment(me, me, todo, TurnState(stage.boosts))
             todo = next(self._turns(stage.card)).step(moment).todo  # type: ignore[union-attr]
         if not todo or todo[0] is OTHER_FOES:
