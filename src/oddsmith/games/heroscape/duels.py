@@ -9,12 +9,13 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from oddsmith.budget import require
 from oddsmith.core import Dist, d
 from oddsmith.errors import BadArgument, OddsError, TooLarge
+from oddsmith.games.heroscape.attacks import TurnState
 from oddsmith.games.heroscape.cards.mechanics import Roll
 from oddsmith.games.heroscape.fighters import Side, SideState, face_off, ranges, usual_distance
 from oddsmith.games.heroscape.reserves import Reserves
 from oddsmith.games.heroscape.standoffs import Stalemate as Stalemate
 from oddsmith.games.heroscape.standoffs import needless_risks, refuse_standoff
-from oddsmith.games.heroscape.turns import Moment, Turn
+from oddsmith.games.heroscape.turns import Moment, Step, Turn
 from oddsmith.solver import Choice, Decision, End, Endless, Midturn, Rounds
 
 Order: TypeAlias = Literal["initiative", "alternate"]
@@ -137,7 +138,7 @@ class Duel:
         return self.turns[letter].begin(state[MOVER[letter]], state[1 - MOVER[letter]])
 
     def _after(
-        self, letter: str, me: SideState, foe: SideState, todo: Any, so_far: Any
+        self, letter: str, me: SideState, foe: SideState, todo: tuple[Step, ...], so_far: TurnState
     ) -> Position | Midturn | End:
         """The turn goes on; or it is over, and so is the duel if a side has no figure left."""
         if todo:

@@ -4,6 +4,8 @@ Three Stingers shoot the same whether four or forty stand behind them. So a turn
 that reserve set aside, and the reserve is put back after it. If a side then comes so low that the
 reserve could have mattered, less is set aside and the turn is played again. Order markers
 are set aside too, where nothing in the rest of the turn looks at them.
+
+A new mechanic that reads how much life a side has must be named at the foot of this file.
 """
 
 from collections.abc import Callable
@@ -16,7 +18,7 @@ from oddsmith.games.heroscape.fighters import Fighter, SideState
 from oddsmith.games.heroscape.order_markers import LOST, TURN
 from oddsmith.games.heroscape.turns import Moment, Turn
 
-_NONE: tuple[str, ...] = ()
+# What dice can be counted `per`: things other than life, and things about the foe's life.
 _NOT_LIFE = (None, "marker", "earlier attack", "earlier wound", "repeat")
 _OF_THE_FOE = ("foe wound", "lone foe", "isolated foe")
 
@@ -47,13 +49,14 @@ class Reserves:
     def play(self, moment: Moment, then: Callable[..., Any]) -> Dist[Any] | dict[str, Dist[Any]]:
         """As `Turn.play`, with each moment that it reaches made into `then(*moment)`."""
         me, foe, todo, so_far = moment
-        my_marks = their_marks = _NONE
+        my_marks: tuple[str, ...] = ()
+        their_marks = my_marks
         if self._ignores_orders and not any(getattr(step.power, "discards", 0) for step in todo):
             (me, my_marks), (foe, their_marks) = _without_orders(me), _without_orders(foe)
-        (my_kind, their_kind), kept, enough = self._squads, self._kept, self._enough
+        (my_squad, their_squad), kept, enough = self._squads, self._kept, self._enough
         while True:
             mine, theirs = max(0, sum(me.lives) - kept[0]), max(0, sum(foe.lives) - kept[1])
-            less = _plus(me, -mine, my_kind), _plus(foe, -theirs, their_kind), todo, so_far
+            less = _plus(me, -mine, my_squad), _plus(foe, -theirs, their_squad), todo, so_far
             result, least = self._played.get(less) or self._play(Moment(*less))
             if mine and least[0] < enough[0]:
                 kept[0] += 1
@@ -65,9 +68,9 @@ class Reserves:
         def restored(after: Moment) -> Any:
             me, foe, todo, so_far = after
             if mine or my_marks:
-                me = _plus(me, mine, my_kind, my_marks)
+                me = _plus(me, mine, my_squad, my_marks)
             if theirs or their_marks:
-                foe = _plus(foe, theirs, their_kind, their_marks)
+                foe = _plus(foe, theirs, their_squad, their_marks)
             return then(me, foe, todo, so_far)
 
         if isinstance(result, dict):
@@ -139,9 +142,8 @@ def _counts_own_life(effect: Effect) -> bool:
     if isinstance(effect, Dice):
         return effect.per not in _NOT_LIFE + _OF_THE_FOE
     if isinstance(effect, Roll):
-        return bool(effect.wounded or effect.least_figures or effect.takes) or any(
-            row.heal or row.revive for row in effect.rows
-        )
+        recovers = any(row.heal or row.revive for row in effect.rows)
+        return recovers or bool(effect.wounded or effect.least_figures or effect.takes)
     if isinstance(effect, Save):
         return effect.revives or effect.instead_of_defense
     return isinstance(effect, Attacks) and effect.fewer_per_wound

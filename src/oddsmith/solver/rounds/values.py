@@ -97,7 +97,7 @@ class _Values:
                 return False
             stay = move.weights[move.stops.index(here)] if here in move.stops else 0
             rolls[turn] = self._outside(turn, move), stay, move.total
-        gone, stays = [0], [_ONE]
+        gone, stays = [0], [_ONE]  # At each place: the value of leaving, and the chance to stay.
         for turn, column, after in self.places.schedule:
             outside, stay, total = rolls[turn]
             gone.append((outside[column] + stay * gone[after]) // total)
@@ -105,9 +105,7 @@ class _Values:
         if (leaving := _ONE - self._mean(stays)) < _LEAST_LEAVING:
             return False
         last = (self._mean(gone) << _BITS) // leaving
-        self._record(
-            here, [x + (stay * last >> _BITS) for x, stay in zip(gone, stays, strict=True)]
-        )
+        self._record(here, [x + (s * last >> _BITS) for x, s in zip(gone, stays, strict=True)])
         return True
 
     def _settle_position(self, group: list[int]) -> bool:
@@ -132,7 +130,7 @@ class _Values:
         else:
             if (leaving := _ONE - self._staying(rows)) < _LEAST_LEAVING:
                 return False
-            guess, rise, run = 0, leaving, _ONE
+            guess, rise, run = 0, leaving, _ONE  # The gap f(x) - x falls by `rise` over `run`.
             gap = self._mean(play(guess)[0])
             for _ in range(_GUESSES):
                 run = gap * run // (rise or 1)
