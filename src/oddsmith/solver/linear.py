@@ -14,7 +14,7 @@ from oddsmith.budget import require, tick
 Equation: TypeAlias = tuple[int, Sequence[int], Sequence[int], int]
 
 _SHORT = 400  # Unknowns; in a longer cycle, numbers that are never reduced would grow too long.
-_FEW_CUTS = 12
+_FEW_CUTS = 24
 _CHEAP_CORE = 120
 _CHEAP_WORK = 200_000
 

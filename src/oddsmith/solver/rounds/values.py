@@ -19,6 +19,7 @@ from oddsmith.numbers import bounded, round_up
 from oddsmith.solver import cycles, rational
 from oddsmith.solver.gains import as_exact
 from oddsmith.solver.graph import Graph
+from oddsmith.solver.linear import Costly
 from oddsmith.solver.rounds.turns import Move, Step, Turns
 
 _BITS = 192
@@ -27,6 +28,7 @@ _CLOSE = 1 << 24  # The most units for |f(x) - x|.
 _LEAST_LEAVING = _ONE >> 24  # For 1 - s.
 _GROUP_ERROR = 1 << 64  # For scores up to 1: the above, and a rounding at every step of a round.
 _GUESSES = 8
+_LARGEST_CYCLE = 400  # With more states, the general solver is quicker.
 
 # A move within a group: its weighted values outside at each place, its total, and its weight on
 # each value within. A row is a stop's moves, and whether it takes the lowest.
@@ -219,6 +221,8 @@ class _Values:
         turns, within = self.turns, self.turns.within
         places = range(len(self.places.left))
         states = [(n, stop) for n in places for stop in group if turns.met[stop] >> n & 1]
+        if len(states) > _LARGEST_CYCLE:
+            raise Costly
         nodes = {state: node for node, state in enumerate(states)}
         graph, exits = Graph(), list[int]()
         members, outside = set(group), {}
