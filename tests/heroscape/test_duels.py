@@ -11,7 +11,7 @@ from oddsmith import OddsError
 from oddsmith.analyses import heroscape
 from oddsmith.games.heroscape import NotModelled, Roster, Side, Stack
 from oddsmith.games.heroscape.duels import Duel
-from oddsmith.games.heroscape.turns import Moment
+from oddsmith.games.heroscape.steps import Moment
 from oddsmith.numbers import error_of
 from tests.heroscape.oracle import hit
 from tests.heroscape.simulation import played_as_simulated, simulate

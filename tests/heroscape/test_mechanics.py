@@ -9,7 +9,8 @@ from oddsmith.analyses import heroscape
 from oddsmith.games.heroscape import Roster, Side
 from oddsmith.games.heroscape.duels import Duel
 from oddsmith.games.heroscape.fighters import face_off
-from oddsmith.games.heroscape.turns import PAUSE, Turn
+from oddsmith.games.heroscape.steps import PAUSE
+from oddsmith.games.heroscape.turns import Turn
 from tests.heroscape.oracle import HALF, THIRD, binomial, damage, hit, mean, roll
 
 # Foes with no powers. The wall has no defense, so that every skull is a wound.

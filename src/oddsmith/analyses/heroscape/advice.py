@@ -7,7 +7,8 @@ from oddsmith.analyses.heroscape.wording import standing
 from oddsmith.budget import tick
 from oddsmith.games.heroscape.duels import Duel
 from oddsmith.games.heroscape.fighters import NORMAL, Fighter
-from oddsmith.games.heroscape.turns import HOLD, SKIP, USE, Moment
+from oddsmith.games.heroscape.steps import Moment
+from oddsmith.games.heroscape.turns import HOLD, SKIP, USE
 from oddsmith.report import Cell, Column, Table
 from oddsmith.solver import Decision
 

@@ -15,7 +15,8 @@ from oddsmith.games.heroscape.fighters import Side, SideState, face_off, ranges,
 from oddsmith.games.heroscape.reserves import Reserves
 from oddsmith.games.heroscape.standoffs import Stalemate as Stalemate
 from oddsmith.games.heroscape.standoffs import needless_risks, refuse_standoff
-from oddsmith.games.heroscape.turns import Moment, Step, Turn
+from oddsmith.games.heroscape.steps import Moment, Step
+from oddsmith.games.heroscape.turns import Turn
 from oddsmith.solver import Choice, Decision, End, Endless, Midturn, Rounds
 
 Order: TypeAlias = Literal["initiative", "alternate"]

@@ -16,7 +16,8 @@ from oddsmith.core import Dist
 from oddsmith.games.heroscape.cards.mechanics import Attacks, Dice, Effect, Lingers, Roll, Save
 from oddsmith.games.heroscape.fighters import Fighter, SideState
 from oddsmith.games.heroscape.order_markers import LOST, TURN
-from oddsmith.games.heroscape.turns import Moment, Turn
+from oddsmith.games.heroscape.steps import Moment
+from oddsmith.games.heroscape.turns import Turn
 
 # What dice can be counted `per`: things other than life, and things about the foe's life.
 _NOT_LIFE = (None, "marker", "earlier attack", "earlier wound", "repeat")

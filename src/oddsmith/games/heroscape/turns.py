@@ -1,7 +1,11 @@
-"""One side's turn, as a list of steps that are played out up to the next real choice."""
+"""The rules of one side's turn, a step at a time. `steps.py` joins the steps together.
+
+A turn offers the powers that come before the attack, activates a card's worth of figures, lets each
+of them act, and offers the powers that come after. `attacks.py` has the rules of one attack.
+"""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from oddsmith.core import Dist
 from oddsmith.games.heroscape.attacks import Attack, Blow, TurnState, stance
@@ -16,48 +20,27 @@ from oddsmith.games.heroscape.fighters import (
     meets,
 )
 from oddsmith.games.heroscape.order_markers import LINGERING, LOST, TURN, TURNS_A_ROUND
+from oddsmith.games.heroscape.steps import (
+    HIDDEN,
+    OTHER_FOES,
+    PAUSE,
+    Moment,
+    Options,
+    Step,
+    Stepper,
+    moment_of,
+    onward,
+)
 
 USE, SKIP, HOLD = "Use", "Skip", "Hold back"
 _MOST_COUNTED = 12  # An attack that can repeat for ever must not count for ever.
 
 
-class Step(NamedTuple):
-    """One thing still to do in a turn.
-
-    `actor` counts the figures that have yet to act, this one among them. An attack has `left`
-    attacks or dice to make, on `room` more figures, sparing the first `target` that it has hit.
-    It has `made` so many already, which is counted only for a power that asks.
-    """
-
-    do: str
-    power: Any = None
-    actor: int = 0
-    left: int = 0
-    room: int = 0
-    target: int = 0
-    dice: int = 0
-    made: int = 0
-
-
-class Moment(NamedTuple):
-    """A point in a turn, seen by the side that is moving; the turn is over with nothing to do."""
-
-    me: SideState
-    foe: SideState
-    todo: tuple[Step, ...]
-    so_far: TurnState = TurnState()
-
-
-PAUSE = Step("pause")  # Comes before whatever can repeat for ever, to leave cycles to the solver.
-HIDDEN = Step("hidden")  # Comes after the foe has slipped out of sight for this turn.
-OTHER_FOES = Step("other foes")  # Ends every list of steps in an army, which outlasts one foe.
-Options = dict[str, Moment]
-
-
-class Turn:
+class Turn(Stepper):
     """The rules of one fighter's turns; with `may_hold`, a figure may decline a risky attack."""
 
     def __init__(self, fighter: Fighter, may_hold: bool = False) -> None:
+        super().__init__()
         self.fighter, self.may_hold = fighter, may_hold
         tables = [effect for effect in fighter.effects if isinstance(effect, Roll)]
         before, after = (
@@ -81,8 +64,6 @@ class Turn:
         self._veils = {row.veil for table in tables for row in table.rows if row.veil}
         self._attacks: dict[tuple[Special, bool, bool], Attack] = {}
         self._weapons: dict[tuple[bool, tuple[Row, ...]], list[Special]] = {}
-        self._next: dict[Moment, Any] = {}
-        self._stops: dict[Moment, Dist[Moment] | Moment] = {}
 
     def is_stunned(self, me: SideState) -> bool:
         """Whether the side has lost its order marker for the turn that has begun."""
@@ -100,23 +81,6 @@ class Turn:
             me = me.unmarked(self._veils)
         return Moment(me, foe, (Step("approach"), *self.agenda) if me.charging else self.agenda)
 
-    def play(self, moment: Moment) -> Dist[Moment] | dict[str, Dist[Moment]]:
-        """Where the turn next stops: for each option if there is a choice, or else by chance."""
-        if moment.todo[0] is PAUSE:
-            moment = _on(moment)
-        result = self._advance(moment)
-        if isinstance(result, dict):
-            return {name: self._rolled_out(option) for name, option in result.items()}
-        return self._rolled_out(moment)
-
-    def question(self, moment: Moment) -> Moment:
-        """The moment whose first step is the choice that `play` offers from this one."""
-        if moment.todo[0] is PAUSE:
-            moment = _on(moment)
-        while type(result := self.step(moment)) is Moment:
-            moment = result
-        return moment
-
     def step(self, moment: Moment) -> Moment | Dist[Moment] | Options:
         """Take the first step alone, which may roll dice or offer a choice."""
         return self._STEPS[moment.todo[0].do](self, moment, moment.todo[0])  # type: ignore[no-any-return]
@@ -132,34 +96,6 @@ class Turn:
             self._weapons[key] = [w for w in attacks if not self._attack_with(w, moment).impossible]
         return [weapon for weapon in self._weapons[key] if not self._is_barred(weapon, moment)]
 
-    def _advance(self, moment: Moment) -> Any:
-        """Take steps until one rolls dice or offers a choice, or the turn stops."""
-        result: Any = self._next.get(moment)
-        if result is None:
-            result = moment
-            while type(result) is Moment and result.todo and result.todo[0] is not PAUSE:
-                result = self._STEPS[result.todo[0].do](self, result, result.todo[0])
-            self._next[moment] = result
-        return result
-
-    def _rolled_out(self, start: Moment) -> Dist[Moment]:
-        """Roll on until every line of play has reached a choice, a pause or the end of the turn."""
-        stops, pending = self._stops, [start]  # A turn can have too many rolls for recursion.
-        while pending:
-            if (moment := pending.pop()) in stops:
-                continue
-            roll = self._advance(moment)
-            if not isinstance(roll, Dist):
-                stops[moment] = moment if type(roll) is dict else roll
-            elif not (unfinished := [after for after in roll.weights if after.todo]):
-                stops[moment] = roll
-            elif unknown := [after for after in unfinished if after not in stops]:
-                pending += [moment, *unknown]
-            else:
-                stops[moment] = roll.map(lambda after: stops[after] if after.todo else after)
-        result = stops[start]
-        return result if isinstance(result, Dist) else Dist([result])
-
     def _count_turn(self, me: SideState, foe: SideState) -> tuple[SideState, SideState]:
         """Both sides as the next order marker comes up. Free turns all count as one round."""
         taken = me.marks.count(TURN)
@@ -174,20 +110,22 @@ class Turn:
         me, foe = moment.me, moment.foe
         if me.marks.count(TURN) == foe.marks.count(TURN) == TURNS_A_ROUND:
             me, foe = _unless_doomed(me), _unless_doomed(foe)
-        return _on(moment._replace(me=me, foe=foe))
+        return onward(moment._replace(me=me, foe=foe))
 
     def _approach(self, moment: Moment, _: Step) -> Any:
+        """A side that closes in sets off the powers that wait for it."""
         struck = enemy_sets_off(self.fighter, "approach", ANY_TIME, moment, 1)
-        return then(struck, _on)
+        return then(struck, onward)
 
     def _offer(self, moment: Moment, step: Step) -> Any:
+        """Use a d20 power that is ready, or skip it if the player may."""
         table: Roll = step.power
         if not self._ready(table, moment) or (table.recoil and not self.fighter.weapons):
-            return _on(moment)
+            return onward(moment)
         if table.takes and not self._most_taken(table, moment):
-            return _on(moment)
-        use = _on(moment, Step("take" if table.takes else "roll", table))
-        return {USE: use, SKIP: _on(moment)} if self._may_skip(table) else use
+            return onward(moment)
+        use = onward(moment, Step("take" if table.takes else "roll", table))
+        return {USE: use, SKIP: onward(moment)} if self._may_skip(table) else use
 
     def _may_skip(self, table: Roll) -> bool:
         """An X that the foe can remove or count may be better left hidden."""
@@ -200,14 +138,16 @@ class Turn:
         return min(table.takes, foe_wounds, moment.me.life(-1) - 1)
 
     def _take(self, moment: Moment, step: Step) -> Any:
+        """Pick how many of the foe's wounds to take over, and then roll."""
         options: Options = {}
         for wounds in range(1, self._most_taken(step.power, moment) + 1):
             me, foe = moment.me.hurt(-1, wounds), moment.foe.hurt(0, -wounds)
             name = f"{step.power.power} for {wounds} wound{'s' * (wounds > 1)}"
-            options[name] = _on(moment._replace(me=me, foe=foe), Step("roll", step.power))
+            options[name] = onward(moment._replace(me=me, foe=foe), Step("roll", step.power))
         return options if len(options) > 1 else options.popitem()[1]
 
     def _ready(self, power: Roll | Special, moment: Moment) -> bool:
+        """Whether a power has uses left, and its conditions are met."""
         if power.uses and moment.me.marks.count(power.power) >= power.uses:
             return False
         if power.marker and power.marker not in moment.me.marks:
@@ -235,6 +175,7 @@ class Turn:
         return bool(so_far.boosts) and any(row.bars == weapon.power for row in so_far.boosts)
 
     def _roll(self, moment: Moment, step: Step) -> Any:
+        """Roll a power's d20, which may end the attacks, boost them or give another turn."""
         table: Roll = step.power
         me = moment.me.marked(table.power) if table.uses else moment.me
         me = me.marked(table.round_marker) if table.once_a_round else me
@@ -248,8 +189,8 @@ class Turn:
             if any(row.turn for row in rolled.rows):
                 fresh = rolled.me._replace(charging=False)
                 barred = tuple(row for row in rolled.rows if row.bars)
-                return _moment(fresh, rolled.foe, (PAUSE, *self.agenda), TurnState(barred))
-            return _moment(rolled.me, rolled.foe, todo, so_far)
+                return moment_of(fresh, rolled.foe, (PAUSE, *self.agenda), TurnState(barred))
+            return moment_of(rolled.me, rolled.foe, todo, so_far)
 
         def mourned(rolled: Rolled) -> Any:
             lost = len(me.lives) - len(rolled.me.lives)
@@ -264,7 +205,7 @@ class Turn:
     def _activate(self, moment: Moment, _: Step) -> Any:
         """One turn activates at most one card's worth of figures."""
         most = max([self.fighter.card.figures, *(row.figures for row in moment.so_far.boosts)])
-        return _on(moment, Step("act", None, min(most, len(moment.me.lives)), left=1))
+        return onward(moment, Step("act", None, min(most, len(moment.me.lives)), left=1))
 
     def _act(self, moment: Moment, step: Step) -> Any:
         """One figure picks its attack; the first may instead commit the whole squad."""
@@ -279,7 +220,7 @@ class Turn:
             spent = moment._replace(me=me.marked(weapon.power)) if weapon.uses else moment
             if weapon.each:
                 volley = [self._series(weapon, who, moment) for who in range(actor, 0, -1)]
-                options |= {weapon.power: _on(spent, *volley)} if first else {}
+                options |= {weapon.power: onward(spent, *volley)} if first else {}
             elif weapon.with_normal and NORMAL in options:
                 # It adds to the normal attack, so alone it is of use only to one who holds back.
                 both = [self._series(each, actor, moment) for each in (weapons[0], weapon)]
@@ -290,20 +231,23 @@ class Turn:
                     orders[weapon.power] = both[1:]
                 else:
                     del options[NORMAL]
-                options |= {name: _on(spent, *steps, *others) for name, steps in orders.items()}
+                options |= {name: onward(spent, *steps, *others) for name, steps in orders.items()}
             elif weapon.together == 1:
-                options[weapon.power] = _on(spent, self._series(weapon, actor, moment), *others)
+                options[weapon.power] = onward(spent, self._series(weapon, actor, moment), *others)
             elif first and actor >= weapon.together:
-                options[weapon.power] = _on(spent, self._series(weapon, actor, moment))
+                options[weapon.power] = onward(spent, self._series(weapon, actor, moment))
         for table in self.instead:
             futile = all(row.revive for row in table.rows) and len(me.lives) == fighter.figures
             if self._ready(table, moment) and (first or not table.each) and not futile:
-                options[table.power] = _on(moment, Step("roll", table), *others * (not table.each))
+                options[table.power] = onward(
+                    moment, Step("roll", table), *others * (not table.each)
+                )
         if not options or (self.may_hold and self._risky(me, foe, moment)):
-            options[HOLD] = _on(moment, *others)
+            options[HOLD] = onward(moment, *others)
         return options if len(options) > 1 else options.popitem()[1]
 
     def _risky(self, me: SideState, foe: SideState, moment: Moment) -> bool:
+        """Whether a normal attack could wound the attacker, who is free not to make it."""
         if any(row.must_attack for row in moment.so_far.boosts):
             return False
         attack = self._attack_with(self.fighter.normal, moment)
@@ -312,6 +256,7 @@ class Turn:
         return attack.dice(self.fighter.card.attack, me, foe, moment.so_far)[1][0].counters
 
     def _series(self, weapon: Special, actor: int, moment: Moment) -> Step:
+        """The step in which one figure makes all its attacks with a weapon."""
         count = weapon.budget or attack_count(weapon)
         if weapon.fewer_per_wound:
             count = max(1, count - (self.fighter.card.life - moment.me.life(-actor)))
@@ -326,13 +271,14 @@ class Turn:
         return self._attacks[key]
 
     def _attack(self, moment: Moment, step: Step) -> Any:
+        """Make one attack of a series, which goes on while it has attacks and targets left."""
         weapon: Special = step.power
         me, foe, todo, so_far = moment
         if step.actor > len(me.lives) or step.target >= len(foe.lives):
-            return _on(moment)
+            return onward(moment)
         sizes = [n for n in weapon.dice if n <= step.left] if weapon.budget else weapon.dice
         if not step.dice and len(sizes) > 1:
-            return {dice_named(n): _on(moment, step._replace(dice=n)) for n in sizes}
+            return {dice_named(n): onward(moment, step._replace(dice=n)) for n in sizes}
         dice, rest = step.dice or sizes[0], todo[1:]
         left = step.left - (dice if weapon.budget else 1)
         can_go_on = left >= (min(weapon.dice) if weapon.budget else 1)
@@ -341,7 +287,7 @@ class Turn:
             killed, todo = len(blow.foe.lives) < len(foe.lives), rest
             attacker_fell = len(blow.me.lives) < len(me.lives)
             if self.is_stunned(blow.me):
-                return _moment(blow.me._replace(charging=False), blow.foe, _ending(rest), so_far)
+                return moment_of(blow.me._replace(charging=False), blow.foe, _ending(rest), so_far)
             if blow.hidden and not killed:  # No attack was made, so another foe may be picked.
                 todo = (step._replace(dice=0), *todo)
             elif (can_go_on or blow.again) and step.room != 1 and not attacker_fell:
@@ -354,12 +300,12 @@ class Turn:
                 )
                 todo = (PAUSE, more, *todo) if blow.again else (more, *todo)
             if blow.hidden:
-                return _moment(blow.me, blow.foe, (HIDDEN, *todo), TurnState(so_far.boosts))
+                return moment_of(blow.me, blow.foe, (HIDDEN, *todo), TurnState(so_far.boosts))
             if not self.keeps_count or killed:
-                return _moment(blow.me, blow.foe, todo, TurnState(so_far.boosts))
+                return moment_of(blow.me, blow.foe, todo, TurnState(so_far.boosts))
             attacks = min(so_far.attacks + 1, _MOST_COUNTED)
             count = TurnState(so_far.boosts, attacks, so_far.wounds + blow.wounds)
-            return _moment(blow.me, blow.foe, todo, count)
+            return moment_of(blow.me, blow.foe, todo, count)
 
         attack = self._attack_with(weapon, moment)
         counted = so_far._replace(repeats=step.made) if step.made else so_far
@@ -367,8 +313,8 @@ class Turn:
 
     _STEPS: ClassVar[dict[str, Callable[..., Any]]] = {
         "approach": _approach,
-        "wait": lambda _turn, now, _: _on(now),
-        "hidden": lambda _turn, now, _: _moment(
+        "wait": lambda _turn, now, _: onward(now),
+        "hidden": lambda _turn, now, _: moment_of(
             now.me, now.foe, _without_attacks(now.todo), now.so_far
         ),
         "offer": _offer,
@@ -384,17 +330,6 @@ class Turn:
 def dice_named(count: int) -> str:
     """A number of dice in words."""
     return "1 die" if count == 1 else f"{count} dice"
-
-
-def _on(moment: Moment, *steps: Step) -> Moment:
-    """The moment with its first step done, and these steps next."""
-    return _moment(moment.me, moment.foe, steps + moment.todo[1:], moment.so_far)
-
-
-def _moment(me: SideState, foe: SideState, todo: tuple[Step, ...], so_far: TurnState) -> Moment:
-    if todo and me.lives and (foe.lives or todo[-1] is OTHER_FOES):
-        return Moment(me, foe, todo, so_far)
-    return Moment(me, foe, ())
 
 
 def _without_attacks(todo: tuple[Step, ...]) -> tuple[Step, ...]:

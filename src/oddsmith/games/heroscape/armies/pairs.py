@@ -6,7 +6,8 @@ from functools import cache
 from oddsmith.games.heroscape.armies.friends import Army
 from oddsmith.games.heroscape.cards.mechanics import Effect, Lingers, Roll, Unmodelled
 from oddsmith.games.heroscape.fighters import Fighter, Side, face_off, usual_distance
-from oddsmith.games.heroscape.turns import OTHER_FOES, Step, Turn
+from oddsmith.games.heroscape.steps import OTHER_FOES, Step
+from oddsmith.games.heroscape.turns import Turn
 
 Standing = tuple[int, ...]  # The cards that have a figure left.
 

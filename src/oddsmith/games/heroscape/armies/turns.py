@@ -13,7 +13,8 @@ from oddsmith.games.heroscape.attacks import TurnState
 from oddsmith.games.heroscape.cards.mechanics import Roll, Row, Special
 from oddsmith.games.heroscape.d20 import rows_of, then
 from oddsmith.games.heroscape.fighters import EVERY, SideState
-from oddsmith.games.heroscape.turns import HIDDEN, OTHER_FOES, PAUSE, Moment, Step, Turn
+from oddsmith.games.heroscape.steps import HIDDEN, OTHER_FOES, PAUSE, Moment, Step
+from oddsmith.games.heroscape.turns import Turn
 from oddsmith.solver import Action
 
 
