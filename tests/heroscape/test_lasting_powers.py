@@ -7,9 +7,13 @@ import pytest
 from oddsmith import Dist, P
 from oddsmith.analyses import heroscape
 from oddsmith.errors import OddsError
+from oddsmith.games.heroscape import Roster, Side
 from oddsmith.games.heroscape.attacks import Attack, TurnState
 from oddsmith.games.heroscape.cards.official import official_powers
-from oddsmith.games.heroscape.fighters import DOOMED, NotModelled, face_off
+from oddsmith.games.heroscape.duels import Duel
+from oddsmith.games.heroscape.fighters import DOOMED, NotModelled, SideState, face_off
+from oddsmith.games.heroscape.order_markers import OrderMarkers
+from oddsmith.games.heroscape.steps import Moment, Step
 from oddsmith.games.heroscape.turns import Turn
 from tests.heroscape.oracle import HALF, THIRD, damage, hit
 from tests.heroscape.test_mechanics import dealt, side, taken, turn
@@ -244,3 +248,36 @@ def test_a_deflector_field_blinds_an_adjacent_foe_alone():
     assert dealt("Me-Burq-Sa", "2x Deflectatron", distance=2).mean() == stare
     (field,) = official_powers()["Magnetic Deflector Field"].effects
     assert set(field.powers) <= set(official_powers())
+
+
+def test_an_attack_after_a_sweep_goes_at_the_figure_that_is_then_most_wounded():
+    pair = card("Pair", 3, more='figures = 2\ntype = "unique squad"')
+    sweep = '"Sweep" = { mechanic = "attacks", among = "any" }'
+    roster = Roster(card("Reaper", 1, "Sweep", "Tick", attack=1) + pair + POWERS + sweep)
+    reaper, foe = face_off(Side(roster.stack("Reaper")), Side(roster.stack("Pair")), 1, 2)
+    rules = Turn(reaper)
+    ends = rules.play(rules.begin(reaper.start, foe.start))
+    # Each figure is wounded half the time, and then the more wounded takes the tick.
+    lives = ends.map(lambda end: tuple(sorted(end.foe.lives)))
+    assert dict(lives.items()) == {(2, 3): F(1, 4), (1, 3): HALF, (1, 2): F(1, 4)}
+
+    # One of two figures has been hit by a sweep, and one die is still to be rolled.
+    last = Step("attack", reaper.normal_attack([]), actor=1, left=1)
+    ends = rules.play(Moment(reaper.start, SideState((3, 1)), (last,)))
+    assert P(ends.map(lambda end: end.foe.lives == (3,))) == HALF
+
+
+@pytest.mark.parametrize("foe", ["Crixus", "Marro Stingers", "Siege", "Fyorlag Spiders"])
+@pytest.mark.parametrize("order", ["initiative", "alternate"])
+def test_forgetting_order_markers_changes_no_duel(monkeypatch, foe, order):
+    def score():
+        return float(Duel(side("Fyorlag Spiders"), side(foe), order=order).score)
+
+    forgetful = score()
+    monkeypatch.setattr(OrderMarkers, "past", lambda *_: ())
+    assert forgetful == pytest.approx(score(), abs=1e-12)
+
+
+def test_a_shadow_assassin_finds_its_twin_in_shadow():
+    shots = (2 @ Dist([0, 1])) * 2 - 6 @ Dist([0, 0, 1])
+    assert dealt("SI-4X", "SI-4X", distance=3) == shots.clip(0, 3)

@@ -146,7 +146,7 @@ class Duel:
             return Midturn(Moment(me, foe, todo, so_far))
         yet_to_charge = me.charging and self.turns[letter].is_stunned(me)
         if me.marks:
-            me = me.unmarked(self.turns[letter].fighter.orders.past(me.marks))
+            me = me.unmarked(self.turns[letter].fighter.orders.past(me.marks, len(foe.lives)))
         me, foe = _at_rest(me, yet_to_charge), _at_rest(foe, foe.charging)
         position = (foe, me) if MOVER[letter] else (me, foe)
         return position if me.lives and foe.lives else _end(*position)

@@ -74,6 +74,10 @@ class SideState(NamedTuple):
             del lives[figure]
         return SideState(tuple(lives), self.marks, self.charging)
 
+    def weakest_first(self) -> "SideState":
+        """With the most wounded figure in front again, where attacks fall."""
+        return SideState(tuple(sorted(self.lives)), self.marks, self.charging)
+
     def marked(self, power: str) -> "SideState":
         """With one more marker of a power."""
         return SideState(self.lives, tuple(sorted((*self.marks, power))), self.charging)

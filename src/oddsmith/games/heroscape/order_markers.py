@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
-from oddsmith.games.heroscape.cards.mechanics import Effect, Lingers, Roll, Row, Timing
+from oddsmith.games.heroscape.cards.mechanics import Effect, Lingers, Roll, Row, Save, Timing
 
 TURN = "Turn"  # A side has one of these marks for each of its turns that has come up this round.
 TURNS_A_ROUND = 3
@@ -23,14 +23,20 @@ class OrderMarkers:
         self._reveal_x = {e.power for e in own if isinstance(e, Roll) and e.reveals_x}
         self._stuns = {e.round_marker for e in theirs if isinstance(e, Roll) and e.stuns}
         self._counted = any(getattr(e, "per", None) == "foe order marker" for e in theirs)
-        self.at_stake = self._counted or any(isinstance(e, Roll) and e.discards for e in theirs)
-        self.followed = (
-            self.at_stake
-            or any(
-                getattr(e, "per", None) in ("last order marker", "foe order marker") for e in own
-            )
-            or Lingers in map(type, (*own, *theirs))
+        thefts = [e for e in theirs if isinstance(e, Roll) and e.discards]
+        self.at_stake = self._counted or bool(thefts)
+        read = Lingers in map(type, (*own, *theirs)) or any(
+            getattr(e, "per", None) in ("last order marker", "foe order marker") for e in own
         )
+        self.followed = self.at_stake or read
+        # Whether its markers matter only for the turns that their loss costs it.
+        self._only_lost = not (
+            read or self._reveal_x or any(isinstance(e, Roll) and e.discards for e in own)
+        )
+        # A foe with fewer figures than this can never take a marker again.
+        self._least_foes = 0
+        if thefts and self._only_lost and not any(map(_revives, theirs)):
+            self._least_foes = min(table.least_figures for table in thefts)
 
     def hidden(self, marks: tuple[str, ...]) -> list[str]:
         """The unrevealed markers on the card, each as the mark that its loss would leave."""
@@ -45,12 +51,26 @@ class OrderMarkers:
             return 0
         return sum(marker not in marks for marker in LOST) - len(self.hidden(marks))
 
-    def past(self, marks: tuple[str, ...]) -> tuple[str, ...]:
-        """The lost markers that can be forgotten between turns, as theirs have gone by."""
-        return () if self._counted else LOST[: min(marks.count(TURN), TURNS_A_ROUND - 1)]
+    def past(self, marks: tuple[str, ...], foes: int) -> tuple[str, ...]:
+        """The marks that can be forgotten after a turn, with so many of the foe's figures left."""
+        if self._counted:
+            return ()
+        taken = marks.count(TURN)
+        if self._only_lost and taken == TURNS_A_ROUND:
+            return LOST
+        if foes < self._least_foes:  # No more can be lost, so only a turn yet to be missed counts.
+            missed = any(marker in marks for marker in LOST[taken:-1])
+            return (*LOST[:taken], LOST[-1]) if missed else (TURN, *LOST)
+        return LOST[: min(taken, TURNS_A_ROUND - 1)]
 
     def turn_lost(self, marks: tuple[str, ...]) -> bool:
         """Whether the marker for the turn that has come up is gone."""
         if not self._stuns.isdisjoint(marks):
             return True
         return TURN in marks and LOST[marks.count(TURN) - 1] in marks
+
+
+def _revives(effect: Effect) -> bool:
+    if isinstance(effect, Roll):
+        return any(row.revive for row in effect.rows)
+    return isinstance(effect, Save) and effect.revives

@@ -197,7 +197,7 @@ class Turn(Stepper):
             return enemy_sets_off(self.fighter, "mishap", ANY_TIME, rolled, lost)
 
         times = self.fighter.card.life - me.life(-1) if table.takes else 1
-        result = roll_table(self.fighter, table, me, moment.foe, times=times)
+        result = roll_table(self.fighter, table, me, moment.foe.weakest_first(), times=times)
         if self.fighter.enemy.tables("mishap", ANY_TIME):
             result = then(result, mourned)
         return then(result, carry_on)
@@ -279,6 +279,8 @@ class Turn(Stepper):
         sizes = [n for n in weapon.dice if n <= step.left] if weapon.budget else weapon.dice
         if not step.dice and len(sizes) > 1:
             return {dice_named(n): onward(moment, step._replace(dice=n)) for n in sizes}
+        if not step.target:  # Else the figures that this series has hit stay in front, spared.
+            foe = foe.weakest_first()
         dice, rest = step.dice or sizes[0], todo[1:]
         left = step.left - (dice if weapon.budget else 1)
         can_go_on = left >= (min(weapon.dice) if weapon.budget else 1)
