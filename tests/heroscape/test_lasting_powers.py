@@ -281,3 +281,13 @@ def test_forgetting_order_markers_changes_no_duel(monkeypatch, foe, order):
 def test_a_shadow_assassin_finds_its_twin_in_shadow():
     shots = (2 @ Dist([0, 1])) * 2 - 6 @ Dist([0, 0, 1])
     assert dealt("SI-4X", "SI-4X", distance=3) == shots.clip(0, 3)
+
+
+@pytest.mark.parametrize("first", ["Jeanne", "Jeanne + Syvarris"])
+def test_a_fixed_rule_is_not_called_best_play(first):
+    def said(*without):
+        report = heroscape.duel(first, "Crixus", without=["Faithful Spirit", *without])
+        return " ".join(str(report).split())
+
+    assert "With best play except for a fixed rule for Shield of Faith 13, " in said()
+    assert "With best play, " in said("Shield of Faith 13")

@@ -153,7 +153,8 @@ def battle_report(battle: ArmyBattle, notes: list[str]) -> Report:
     drawn = f", and both fall together {percent(draw)}" if draw > off else ""
     return Report(
         f"Heroscape: {names[0]} against {names[1]}",
-        f"With best play, {names[0]} wins {how_often(wins[0])} and {names[1]} "
+        f"{wording.best_play(each for fighters in battle.fighters for each in fighters)}, "
+        f"{names[0]} wins {how_often(wins[0])} and {names[1]} "
         f"{percent(wins[1])}{drawn}.",
         [*RULES, *_circumstances(battle), *notes],
         parts,

@@ -243,7 +243,8 @@ def _report(fight: Duel, hold_back: bool, details: bool, notes: list[str]) -> Re
     drawn = f", and both fall together {percent(draw)}" if draw else ""
     return Report(
         f"Heroscape: {names[0]} against {names[1]}",
-        f"With best play, {names[0]} wins {how_often(chances[0])} and {names[1]} "
+        f"{wording.best_play(fight.fighters)}, "
+        f"{names[0]} wins {how_often(chances[0])} and {names[1]} "
         f"{percent(chances[1])}{drawn}, in {number(turns, 1)} turns on average." + unarmed,
         [*_assumptions(fight, names, hold_back, bool(decisions)), *notes],
         parts,

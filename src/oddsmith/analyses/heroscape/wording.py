@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
 from oddsmith.games.heroscape import Card, Power, Roster, Side
-from oddsmith.games.heroscape.cards.mechanics import Effect, Idle
+from oddsmith.games.heroscape.cards.mechanics import Effect, Idle, Save
 from oddsmith.games.heroscape.fighters import UNMODELLED, Fighter, SideState, face_off
 from oddsmith.games.heroscape.turns import dice_named
 from oddsmith.report import Column, Table, counted
@@ -28,6 +28,13 @@ def side_names(first: Side, second: Side) -> tuple[str, str]:
     """A name for each side that tells it from the other."""
     one, other = str(first.stack), str(second.stack)
     return (f"{one} (first)", f"{other} (second)") if one == other else (one, other)
+
+
+def best_play(fighters: Iterable[Fighter]) -> str:
+    """How a headline begins. A rule, not best play, picks between a save and the dice."""
+    saves = (e for fighter in fighters for e in fighter.effects if isinstance(e, Save))
+    ruled = sorted({save.power for save in saves if save.instead_of_defense})
+    return "With best play" + (f" except for a fixed rule for {and_list(ruled)}" if ruled else "")
 
 
 def apart(distance: int) -> str:
