@@ -220,3 +220,17 @@ def test_bad_input(names, options, message):
 def test_a_side_that_cannot_reach_has_no_chance_at_all():
     report = heroscape.duel("Q9", "Drake RotV", position="range")
     assert "wins 100% of the time and Sgt. Drake Alexander (RotV) 0%" in report.answer
+
+
+def test_free_turns_have_advice_of_their_own():
+    advice = heroscape.duel("Crixus", "Deadeye", free_turns=2).only("Best play").tables[0]
+    assert {words.startswith("In free turns") for words in advice.cells("What to do")} == {
+        True,
+        False,
+    }
+
+
+def test_a_duel_that_is_all_but_won_is_not_called_certain():
+    report = heroscape.duel("Q9", "Krug", free_turns=100)
+    assert 0 <= report.figures["second_wins"] < report.figures["first_wins"] <= 1
+    assert "more than 99.99%" in str(report)

@@ -127,6 +127,16 @@ def test_a_squads_rankings():
     assert ranked("Knights of Weston") == [spe, spe, 1 - killed, 1 - killed, 1 / killed, 4 / killed]
 
 
+def test_twins_lose_points_by_the_life_that_they_share():
+    wounds = sum(share * damage(dice, 3) for dice, share in MIX.items())
+    assert ranked("Crimson Twins")[0] == wounds * Fraction(70, 6)
+
+
+def test_twins_who_fall_together_are_two_kills():
+    table = heroscape.split("Crimson Twins", goal="kills", figures=2).tables[0]
+    assert table.cells("Mean kills") == [2 * p for p in table.cells("Chance to destroy")]
+
+
 def test_a_heros_formula_counts_overkill():
     wounds = sum(share * damage(dice, 2) for dice, share in MIX.items())
     lost = sum(p * mean(roll(n, 2, lambda a, b: min(2, max(0, a - b)))) for n, p in MIX.items())

@@ -129,6 +129,34 @@ def test_bad_rules(result, order, message):
         _ = Rounds(lambda who, state: result, 0, order).value
 
 
+@pytest.mark.parametrize(
+    ("start", "options", "message"),
+    [
+        (d(2), {}, "must be one position"),
+        (Midturn(0), {}, "must be one position"),
+        (0, {"renew": lambda _: d(2)}, "must be one position"),
+        (0, {"renew": Midturn}, "must be one position"),
+        (0, {"opening": ["A"]}, "a letter for each turn"),
+    ],
+)
+def test_bad_beginnings(start, options, message):
+    with pytest.raises(OddsError, match=message):
+        _ = Rounds(lambda who, state: End(1), start, "A", **options).value
+
+
+def test_a_stall_is_shown_in_the_games_own_states():
+    def turn(who, state):
+        return Choice({"wait": state, "go": End(who == "B")}, int(who == "B"))
+
+    with pytest.raises(Endless, match=r"\('AB', 'home'\)"):
+        _ = Rounds(turn, "home", "AB").value
+
+
+def test_a_long_round():
+    game = Rounds(lambda who, state: Dist([End(1), state, state]), 0, "AB" * 400)
+    assert float(game.mean_turns) == pytest.approx(3)
+
+
 def test_positions_without_end_are_refused():
     with limits(states=500), pytest.raises(TooLarge, match="too many states"):
         _ = Rounds(lambda who, n: n + 1, 0, "AB").value

@@ -98,6 +98,8 @@ class Solution:
         value = self._values.read(entry)
         if self._error and self._scores.win_or_lose:
             return as_figure(value.numerator, value.denominator, self._error)
+        if self._error and (known := self._scores.known):  # Rounding may step outside the range.
+            value = Fraction(min(max(value, known[0]), known[1]))
         return bounded(value, self._error)
 
     def options(self, state: Hashable) -> dict[Any, Fraction]:

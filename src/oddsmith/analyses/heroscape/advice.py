@@ -169,14 +169,19 @@ def _rule(question: tuple[str, str], cases: Sequence[_Case]) -> tuple[str, float
 
 
 def advise(duel: Duel, decisions: Iterable[Decision]) -> list[Advice]:
-    """A rule for each kind of choice that each side meets under best play."""
-    kinds: dict[tuple[int, tuple[str, str]], list[Decision]] = {}
+    """A rule for each kind of choice that each side meets under best play.
+
+    Free turns have rules of their own, as other attacks are on offer from afar.
+    """
+    kinds: dict[tuple[int, bool, tuple[str, str]], list[Decision]] = {}
     for decision in decisions:
-        kinds.setdefault((decision.player, _question(decision.state)), []).append(decision)
-    return [
-        Advice(player, *_rule(question, _cases(duel.fighters[player], group)))
-        for (player, question), group in sorted(kinds.items(), key=lambda kind: kind[0][0])
-    ]
+        free = decision.turns[0] == duel.free
+        kinds.setdefault((decision.player, free, _question(decision.state)), []).append(decision)
+    advice = []
+    for (player, free, question), group in sorted(kinds.items(), key=lambda kind: kind[0][0]):
+        words, share = _rule(question, _cases(duel.fighters[player], group))
+        advice.append(Advice(player, "in free turns, " * free + words, share))
+    return advice
 
 
 def advice_table(advice: Sequence[Advice], names: Sequence[str]) -> Table:

@@ -210,7 +210,8 @@ def _policy(splitter: Splitter, policy: dict[tuple[int, SideState], list[int]]) 
     rows = []
     for foe in sorted({foe for _, foe in policy}, key=lambda foe: -sum(foe.lives)):
         lefts = sorted((left for left, each in policy if each == foe), reverse=True)
-        facing = f"{foe.lives[0]} life" if splitter.endless else wording.standing(card, foe)
+        life = next(filter(None, foe.lives))  # Twins keep all their life on one figure.
+        facing = f"{life} life" if splitter.endless else wording.standing(card, foe)
         for sizes, run in groupby(lefts, key=lambda left: policy[left, foe]):
             rows.append([facing, ", ".join(map(str, run)), " or ".join(map(str, sizes))])
     columns = [Column("Target has"), Column("Dice left"), Column("Dice to roll")]

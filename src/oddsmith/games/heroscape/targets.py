@@ -50,13 +50,15 @@ class Splitter:
         """The mean score of one attack, and what it leaves of the foe."""
 
         def score(blow: Blow) -> int:
-            killed = len(blow.foe.lives) < len(foe.lives)
+            killed = len(foe.lives) - len(blow.foe.lives)
             scores = {"wounds": blow.wounds, "kills": killed, "destroy": not blow.foe.lives}
             return int(scores[self.goal])
 
         def left(blow: Blow) -> SideState:
             if self.endless and len(blow.foe.lives) < len(foe.lives):
-                return blow.foe._replace(lives=(self.fighter.enemy.card.life,) * len(foe.lives))
+                enemy = self.fighter.enemy
+                others = (0 if enemy.shares_life else enemy.card.life,) * (len(foe.lives) - 1)
+                return blow.foe._replace(lives=(*others, enemy.card.life))
             return blow.foe._replace(lives=tuple(sorted(blow.foe.lives)))
 
         blows = one_attack(self.fighter, self.weapon, dice, foe)
@@ -154,7 +156,7 @@ def economy(attacker: Fighter, mix: Dist[int]) -> Economy:
     wounds = attacked(spent).map(lambda blow: blow.wounds)
     # The fans count a squad's chance of a wound, but all of a hero's wounds, even past its life.
     counted = P(wounds >= 1) if card.kind == "squad" and card.life == 1 else wounds.mean()
-    per_wound = Fraction(card.points, card.figures * card.life)
+    per_wound = Fraction(card.points, sum(start.lives))
     per_figure = attacks_until(card.figures - 1)
     return Economy(
         counted * per_wound,

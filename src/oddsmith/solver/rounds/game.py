@@ -65,6 +65,10 @@ class Rounds:
         for word in order.weights if isinstance(order, Dist) else [order]:
             if not (isinstance(word, str) and word):
                 raise Misuse(f'A round has a letter for each turn, as in "AB", not {shown(word)}.')
+        if not isinstance(opening, str):
+            raise Misuse(
+                f'An opening has a letter for each turn, as in "AA", not {shown(opening)}.'
+            )
         self._orders = order if isinstance(order, Dist) else Dist([order])
         self._rules = turn, start, places_of(tuple(self._orders.weights), opening), renew
         self._opening, self._scores = opening, scores
@@ -84,8 +88,11 @@ class Rounds:
     @metered
     def _solution(self) -> Solution:
         if self._solved is None:
-            start = (self._opening, 0)
-            self._solved = solve(self._unrolled.rule, start, rounded=True, scores=self._scores)
+            start, unrolled = (self._opening, 0), self._unrolled
+            try:
+                self._solved = solve(unrolled.rule, start, rounded=True, scores=self._scores)
+            except Endless as error:
+                raise Endless(unrolled.with_states(str(error))) from None
         return self._solved
 
     @cached_property

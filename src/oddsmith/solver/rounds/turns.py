@@ -63,9 +63,7 @@ class Turns:
         self.within: dict[int, str] = {}  # The turn that each `Midturn` belongs to.
         self.renewed: dict[int, int] = {}  # Where the next round begins, if one ends at a stop.
         self.steps: dict[tuple[str, int], Step] = {}
-        if type(start) is Midturn:
-            raise Misuse("A game of rounds starts from a position, not from a Midturn.")
-        self.met[self._stop(start)] = 1 << places.opening
+        self.met[self._beginning(start)] = 1 << places.opening
         self._explore()
         del self._rule, self._renew
 
@@ -114,8 +112,16 @@ class Turns:
             self.onward.append([])
         return stop
 
+    def _beginning(self, state: Any) -> int:
+        if isinstance(state, Midturn | Dist):
+            raise Misuse(
+                f"The start, and what `renew` returns, must be one position, not {shown(state)}. "
+                "To roll for it, give the roll a turn of its own."
+            )
+        return self._stop(state)
+
     def _renewed(self, stop: int) -> int:
-        fresh = self._stop(self._renew(self.states[stop])) if self._renew else stop
+        fresh = self._beginning(self._renew(self.states[stop])) if self._renew else stop
         self.renewed[stop] = fresh
         self.onward[stop].append(fresh)
         return fresh

@@ -1,15 +1,18 @@
 """A game of rounds as one rule for `solve`, whose state is the turns left and a stop."""
 
+import re
 from fractions import Fraction
 from math import lcm
 from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.core import Dist
+from oddsmith.solver.graph import shown
 from oddsmith.solver.rounds.turns import Move, Turns
 from oddsmith.solver.rules import Choice
 
 State: TypeAlias = tuple[str, int]
 _FEW_STOPS = 300  # With more, a round has so many outcomes that single turns are quicker.
+_FEW_PLACES = 100  # `_stretch` calls itself for each turn of a round.
 
 
 class _Stretch(NamedTuple):
@@ -29,6 +32,7 @@ class Unrolled:
         self._stretches: dict[State, _Stretch] = {}
         self._whole_rounds = (
             len(turns.states) <= _FEW_STOPS
+            and len(turns.places.left) <= _FEW_PLACES
             and all(not (step.names or step.moves[0].error) for step in turns.steps.values())
             and not turns.within
         )
@@ -52,6 +56,14 @@ class Unrolled:
             return int(stop not in self.turns.within)
         _, total, turns = self._round(stop)
         return turns and Fraction(turns, total)
+
+    def with_states(self, message: str) -> str:
+        """A message of `solve`, with the rule's own states in place of the numbers of stops."""
+        return re.sub(
+            r"\(('[^']*'), (\d+)\)",
+            lambda hit: f"({hit[1]}, {shown(self.turns.states[int(hit[2])])})",
+            message,
+        )
 
     def _after(self, left: str, move: Move) -> Dist[State]:
         within, ends, later = self.turns.within, self.turns.ends, left[1:]

@@ -46,7 +46,8 @@ def _settle(stages: Stages, scores: Amounts, precision: Precision) -> float:
             if error and precision == "exact":
                 raise Unknown(
                     f"No fraction was found for the value of the state {shown(graph.states[node])}"
-                    ", which may be irrational. Without `exact`, it comes with a proven bound."
+                    ", which may be irrational. Unless you ask for exact figures, it comes with "
+                    "a proven bound."
                 )
         else:
             values[node], stages.mixes[node] = equilibrium(stages.matrix(node))

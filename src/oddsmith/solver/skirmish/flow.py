@@ -7,9 +7,9 @@ No ending then gets more than its due, and what they together lack of 1 bounds t
 import numpy as np
 
 from oddsmith.budget import tick
+from oddsmith.solver.skirmish.orders import Order
 from oddsmith.solver.skirmish.playbook import END, START
 from oddsmith.solver.skirmish.positions import Array
-from oddsmith.solver.skirmish.rounds import Order
 from oddsmith.solver.skirmish.turns import CLOSED
 from oddsmith.solver.skirmish.values import ROUNDING, Values
 

@@ -10,14 +10,14 @@ from oddsmith.budget import current, metered
 from oddsmith.core import Dist
 from oddsmith.errors import Misuse, OddsError
 from oddsmith.numbers import bounded, round_up
+from oddsmith.solver.skirmish.orders import Order, Orders
 from oddsmith.solver.skirmish.playbook import Moves, Playbook, Standing
-from oddsmith.solver.skirmish.rounds import Order, Rounds
 
 if TYPE_CHECKING:
     from oddsmith.solver.skirmish.flow import Flow
 
 
-class Decision(NamedTuple):
+class StageChoice(NamedTuple):
     """A choice that best play meets: about how often, and the chance that each move gives away."""
 
     player: int
@@ -58,13 +58,15 @@ class Skirmish:
         if len(sides) != 2 or not all(any(s is not None for s in side) for side in sides):
             raise Misuse("A skirmish takes two sides, each a list with at least one piece in play.")
         if current().exact:
-            raise OddsError("This fight is solved to a proven bound only. Ask without `exact`.")
+            raise OddsError(
+                "This fight is solved to a proven bound only. Do not ask for exact figures."
+            )
         everyone = tuple(n for n, state in enumerate([*sides[0], *sides[1]]) if state is not None)
-        turns = max(map(len, Rounds(rounds, [everyone]).of_player))
+        turns = max(map(len, Orders(rounds, [everyone]).of_player))
         self._book = Playbook(moves, sides, renew or (lambda state: state), turns, fights)
         from oddsmith.solver.skirmish.values import Values  # NumPy is slow to load.
 
-        self._solved = Values(self._book, Rounds(rounds, self._book.standings))
+        self._solved = Values(self._book, Orders(rounds, self._book.standings))
         self._start = self._number([*sides[0], *sides[1]])
         self.error = self._solved.error
         self.value = self.value_at([*sides[0], *sides[1]])
@@ -105,7 +107,7 @@ class Skirmish:
         lacking = Fraction(UNITS - sum(units for _, units in cases), UNITS)
         return Dist.mix(cases, round_up(lacking), complete=False)
 
-    def choices(self, most: int = 20_000) -> Iterator[Decision]:
+    def choices(self, most: int = 20_000) -> Iterator[StageChoice]:
         """The `most` choices that best play meets most often, each place in the round apart."""
         book, flow = self._book, self._flow
         often = flow.visits.argsort()[::-1][:most]
@@ -126,4 +128,4 @@ class Skirmish:
                     name: (best - x) * (best - x > 2 * self.error) for name, x in gains.items()
                 }
                 stage_met = book.stages[player].values[stage]
-                yield Decision(player, stage_met, self._states(position), float(times), costs)
+                yield StageChoice(player, stage_met, self._states(position), float(times), costs)

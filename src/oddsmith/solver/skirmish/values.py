@@ -14,9 +14,9 @@ import numpy as np
 from oddsmith.budget import progress, require, tick
 from oddsmith.numbers import round_up
 from oddsmith.solver.cycles import Endless
+from oddsmith.solver.skirmish.orders import Order, Orders
 from oddsmith.solver.skirmish.playbook import END, START, Playbook
 from oddsmith.solver.skirmish.positions import Array, Positions
-from oddsmith.solver.skirmish.rounds import Order, Rounds
 from oddsmith.solver.skirmish.turns import CLOSED, Turn
 
 ROUNDING = 2.0**-52
@@ -46,7 +46,7 @@ class _Layer(NamedTuple):
 class Values:
     """`values[player][node, column]` is player 0's chance, within `error`; `best` has the moves."""
 
-    def __init__(self, book: Playbook, rounds: Rounds) -> None:
+    def __init__(self, book: Playbook, rounds: Orders) -> None:
         self.rounds, self.positions = rounds, Positions(book)
         self.turns = [Turn(book, self.positions, player) for player in (0, 1)]
         self.values, self.best = [], []

@@ -10,7 +10,7 @@ from oddsmith.solver.skirmish.playbook import Standing
 Order: TypeAlias = tuple[int, ...]  # The players who have a turn to come in this round.
 
 
-class Rounds:
+class Orders:
     """The orders that a round can have, and each place in them at which a turn comes.
 
     A place is named by the turns that are left there. `places` has the shortest first, and
