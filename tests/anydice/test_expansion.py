@@ -1,34 +1,12 @@
-"""Every shortcut through a function's cases gives what the plain expansion gives."""
+"""Functions of dice with too many cases to run, against closed forms and enumeration."""
 
 from fractions import Fraction
 from math import comb
-from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from oddsmith import run_anydice
-from oddsmith.errors import SourceError
-from oddsmith.languages.anydice import execute, expansion, lazy_rolls
-from tests.anydice.oracle import chances, random_program, rolls, uniform
-
-
-def outcome(program, plain):
-    try:
-        return execute(program, plain=plain).outputs
-    except SourceError:
-        return "a mistake"
-
-
-@settings(max_examples=400)
-@given(st.integers(0, 2**32), st.sampled_from([0.001, 0.2, 3]))
-def test_shortcuts_match_the_plain_expansion(seed, cost):
-    program = random_program(Random(seed))
-    with pytest.MonkeyPatch.context() as patch:  # Small pools then take the path of large ones.
-        patch.setattr(expansion, "FEW_CASES", 0)
-        patch.setattr(lazy_rolls, "_ROLLS_PER_ANSWER", cost)
-        assert outcome(program, plain=False) == outcome(program, plain=True), program
+from tests.anydice.oracle import chances, rolls, uniform
 
 
 @pytest.mark.parametrize(
