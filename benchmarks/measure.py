@@ -30,26 +30,34 @@ def _peak_megabytes() -> float:
 
 
 def _child(
-    pipe: Connection, work: Callable[..., Any], args: Sequence[Any], imports: Iterable[str]
+    pipe: Connection,
+    work: Callable[..., Any],
+    args: Sequence[Any],
+    imports: Iterable[str],
+    clock: Callable[[], float],
 ) -> None:
     warnings.simplefilter("ignore")
     for module in imports:
         import_module(module)
     pipe.send("ready")
-    before, started = _peak_megabytes(), time.perf_counter()
+    before, started = _peak_megabytes(), clock()
     answer = work(*args)
-    seconds = time.perf_counter() - started
+    seconds = clock() - started
     pipe.send(Run(seconds, _peak_megabytes() - before, answer))
 
 
 def cold(
-    work: Callable[..., Any], *args: Any, imports: Iterable[str] = (), timeout: float = 60
+    work: Callable[..., Any],
+    *args: Any,
+    imports: Iterable[str] = (),
+    timeout: float = 60,
+    clock: Callable[[], float] = time.perf_counter,
 ) -> Run:
     """Time `work(*args)` once in a new process, after `imports`; `work` must be module-level."""
     # A fork server, because a child inherits the peak memory of whichever process starts it.
     context = multiprocessing.get_context("forkserver")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_child, args=(theirs, work, args, list(imports)))
+    process = context.Process(target=_child, args=(theirs, work, args, list(imports), clock))
     process.start()
     theirs.close()
     try:
@@ -60,13 +68,11 @@ def cold(
         process.join()
 
 
-def steady(
-    work: Callable[..., Any], *args: Any, imports: Iterable[str] = (), timeout: float = 60
-) -> Run:
-    """`cold`, and for anything under a second, the median of three such runs."""
-    runs = [cold(work, *args, imports=imports, timeout=timeout)]
-    if runs[0].seconds < 1:
-        runs += [cold(work, *args, imports=imports, timeout=timeout) for _ in range(2)]
+def steady(work: Callable[..., Any], *args: Any, under: float = 1, **options: Any) -> Run:
+    """`cold`, and for anything `under` so many seconds, the median of three such runs."""
+    runs = [cold(work, *args, **options)]
+    if runs[0].seconds < under:
+        runs += [cold(work, *args, **options) for _ in range(2)]
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 
@@ -92,7 +98,7 @@ def ratio(ours: Run, theirs: Run, tolerance: float = TOLERANCE) -> str:
 
 def summary(ratios: Sequence[float]) -> str:
     """The geometric mean and the worst of some ratios."""
-    return f"geometric mean {statistics.geometric_mean(ratios):,.0f}x, worst {min(ratios):.1f}x"
+    return f"geometric mean {statistics.geometric_mean(ratios):,.1f}x, worst {min(ratios):.1f}x"
 
 
 def row(*cells: object) -> None:

@@ -17,8 +17,9 @@ from typing import Any
 
 from benchmarks import site_cases
 from benchmarks.browser import python_in
-from benchmarks.dice import CASES
-from benchmarks.measure import TOLERANCE, Run, duration, header, ratio, row, summary
+from benchmarks.dice.cases import GROUPS
+from benchmarks.dice.compare import Timing, print_summary
+from benchmarks.measure import TOLERANCE, Run, duration, header, ratio, row
 
 HEAVIER = [
     ("dice", {"expressions": "1000d6"}),
@@ -73,13 +74,14 @@ def _against_native(call: Callable[..., Any]) -> None:
 
 def _against_icepool(call: Callable[..., Any]) -> None:
     header("Case", "Oddsmith", "Icepool")
-    ratios = []
-    for name in CASES:
-        runs = (call(site_cases.dice, tool, name) for tool in ("oddsmith", "icepool"))
-        ours, theirs = (Run(seconds, 0, table) for seconds, table in runs)
-        ratios.append(theirs.seconds / ours.seconds)
-        row(name, duration(ours.seconds), ratio(ours, theirs))
-    print(f"\nAgainst Icepool: {summary(ratios)}")
+    timings = []
+    for group, names in GROUPS.items():
+        for name in names:
+            runs = (call(site_cases.dice, tool, name) for tool in ("oddsmith", "icepool"))
+            ours, theirs = (Run(seconds, 0, table) for seconds, table in runs)
+            timings.append(Timing(group, name, ours.seconds, theirs.seconds))
+            row(name, duration(ours.seconds), ratio(ours, theirs))
+    print_summary(timings)
 
 
 def main() -> None:

@@ -43,13 +43,13 @@ def pig(goal: int) -> tuple[float, float]:
 
 def dice(tool: str, name: str) -> tuple[float, Any]:
     """One case of the dice suite. The tool is imported anew for each run, to empty its caches."""
-    from benchmarks.dice import CASES, answer
+    from benchmarks.dice.cases import answer
 
     def once() -> tuple[float, Any]:
         for module in [each for each in sys.modules if each.partition(".")[0] == tool]:
             del sys.modules[module]
         import_module(tool)
-        return _timed(answer, tool, *CASES[name])
+        return _timed(answer, tool, name)
 
     sys.dont_write_bytecode = False
     seconds, table = _fastest(once)

@@ -1,14 +1,10 @@
-"""Dice and cards beside Icepool and dyce, each through to a full table of float chances."""
+"""Questions that each tool answers with its own operations, with no rule of the user's."""
 
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
-from importlib import import_module
 from typing import Any
-
-from benchmarks.measure import duration, header, ratio, row, steady, summary
 
 STANDARD = (4, 6, 8, 10, 12)
 CASES: dict[str, tuple[Any, ...]] = {
@@ -95,7 +91,6 @@ def _oddsmith(o: Any) -> dict[str, Callable[..., Any]]:
             .map(tuple)
         ),
         "symbols": lambda n: o.Dist(SYMBOLS).pool(n).sum(),
-        "table": lambda dist: dist.probabilities(),
     }
 
 
@@ -131,7 +126,6 @@ def _icepool(i: Any) -> dict[str, Callable[..., Any]]:
         "symbols": lambda n: (n @ i.Die([i.Vector(face) for face in SYMBOLS])).map(
             tuple, star=False
         ),
-        "table": lambda die: _shares(die.items()),
     }
 
 
@@ -159,7 +153,6 @@ def _dyce(y: Any) -> dict[str, Callable[..., Any]]:
         "largest_set": lambda n, s: over_rolls(lambda r: max(Counter(r).values()), n @ P(s)),
         "longest_run": lambda n, s: over_rolls(_longest_run, n @ P(s)),
         "opposed": lambda n, m, s: over_rolls(pairs_won, n @ P(s), m @ P(s)),
-        "table": lambda h: _shares(h.items()),
     }
 
 
@@ -167,40 +160,15 @@ def _longest_run(roll: Sequence[int]) -> int:
     return max(Counter(face - i for i, face in enumerate(sorted(set(roll)))).values())
 
 
-def _shares(weights: Iterable[tuple[int, int]]) -> dict[int, float]:
-    table = dict(weights)
-    total = sum(table.values())
-    return {outcome: weight / total for outcome, weight in table.items()}
-
-
 TOOLS = {"oddsmith": _oddsmith, "icepool": _icepool, "dyce": _dyce}
 
 
-def answer(tool: str, question: str, *sizes: int) -> Any:
-    """One case in one tool."""
-    ways = TOOLS[tool](import_module(tool))
-    return ways["table"](ways[question](*sizes))
+def ask(name: str, tool: Any) -> Any:
+    """One case in one tool's module, as that tool's own kind of distribution."""
+    operation, *sizes = CASES[name]
+    return TOOLS[tool.__name__](tool)[operation](*sizes)
 
 
-def main() -> None:
-    """Time every case, or those whose name holds the text on the command line."""
-    header("Case", "Oddsmith", "Icepool", "dyce", "Memory: ours / Icepool's")
-    ratios: dict[str, list[float]] = {"icepool": [], "dyce": []}
-    for name, case in CASES.items():
-        if " ".join(sys.argv[1:]) not in name:
-            continue
-        ours = steady(answer, "oddsmith", *case, imports=["oddsmith"])
-        cells, memory = [], ""
-        for peer, timeout in ("icepool", 60), ("dyce", 5):
-            if peer == "dyce" and case[0] not in _dyce(import_module("dyce")):
-                cells.append("not compared")
-                continue
-            theirs = steady(answer, peer, *case, imports=[peer], timeout=timeout)
-            ratios[peer].append(theirs.seconds / ours.seconds)
-            cells.append(ratio(ours, theirs))
-            if peer == "icepool" and max(ours.megabytes, theirs.megabytes) > 2:
-                memory = f"{ours.megabytes:.1f} / {theirs.megabytes:.1f} MB"
-        row(name, duration(ours.seconds), *cells, memory)
-    for peer, found in ratios.items():
-        if found:
-            print(f"\nAgainst {peer}: {summary(found)}")
+def can_ask(name: str, tool: Any) -> bool:
+    """Whether a case is written for a tool."""
+    return CASES[name][0] in TOOLS[tool.__name__](tool)
