@@ -49,10 +49,10 @@ def test_both_methods_agree_with_the_walk(weights, blanks, data):
     done = walked(chances, need, 12)
     assert [collection.within(tries) for tries in range(13)] == done
     assert collection.mean() == walked_mean(chances, need)
-    value, error = poisson.mean(chances, spare)
+    value, error = poisson.mean(Counter(chances), spare)
     assert abs(value - collection.mean()) <= error < 1e-8
     for tries in range(1, 13):
-        value, error = poisson.within(chances, spare, tries)
+        value, error = poisson.within(Counter(chances), spare, tries)
         assert abs(value - done[tries]) <= error < 1e-10
         if 0 < done[tries] < 1:
             assert collection.needed(done[tries]) == tries
@@ -61,7 +61,7 @@ def test_both_methods_agree_with_the_walk(weights, blanks, data):
 @pytest.mark.parametrize("need", [1, 50, 99, 100])
 @pytest.mark.parametrize("one_in", [100, 1_000_000])
 def test_a_hundred_equal_items_have_the_harmonic_mean(need, one_in):
-    value, error = poisson.mean([Fraction(1, one_in)] * 100, 100 - need)
+    value, error = poisson.mean(Counter({Fraction(1, one_in): 100}), 100 - need)
     assert abs(value - sum(Fraction(one_in, 100 - had) for had in range(need))) <= error
     assert error < value * 1e-9
 
@@ -70,15 +70,24 @@ def test_a_hundred_equal_items_have_the_harmonic_mean(need, one_in):
 def test_a_hundred_items_of_two_rarities_match_their_fraction(need, tries):
     chances = [Fraction(1, 200)] * 8 + [Fraction(1, 100)] * 92
     exact = Collection(chances, need).within(tries)
-    value, error = poisson.within(chances, 100 - need, tries)
+    value, error = poisson.within(Counter(chances), 100 - need, tries)
     assert error_of(exact) == 0
     assert abs(value - exact) <= error < 1e-9
 
 
 @pytest.mark.parametrize("tries", [10**3, 10**6, 10**7])
 def test_a_very_rare_item_beside_a_common_one(tries):
-    value, error = poisson.within([Fraction(1, 10**6), Fraction(1, 2)], 0, tries)
+    value, error = poisson.within(Counter([Fraction(1, 10**6), Fraction(1, 2)]), 0, tries)
     assert abs(value + math.expm1(tries * math.log1p(-1e-6))) <= error < 1e-11
+
+
+@pytest.mark.parametrize(("need", "tries"), [(500, 560), (500, 690), (500, 900), (20, 20)])
+def test_a_thousand_equal_items_match_the_count_of_those_owned(need, tries):
+    ways = [1] + [0] * 1000
+    for _ in range(tries):
+        ways = [0] + [ways[had] * had + ways[had - 1] * (1001 - had) for had in range(1, 1001)]
+    value, error = poisson.within(Counter({Fraction(1, 1000): 1000}), 1000 - need, tries)
+    assert abs(value - Fraction(sum(ways[need:]), 1000**tries)) <= error < 1e-8
 
 
 def test_known_figures():

@@ -3,11 +3,15 @@
 If the number of tries is itself random, Poisson with mean t, then the items are independent: each
 is missing with chance exp(-p t). Call the chance of being done G(t). Multiplied out, it is a sum of
 terms c exp(-x t), with x from 0 to 1, whose |c| add up to at most 3**items < exp(1.1 items).
+
+`kinds` counts the items that have each chance, up to 1,000 of each.
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from oddsmith import budget
@@ -20,8 +24,8 @@ _DEPTH = 40
 _SINE = [(-1) ** k / math.factorial(2 * k + 1) for k in range(16, 0, -1)]
 
 
-def mean(chances: Sequence[Fraction], spare: int) -> tuple[float, float]:
-    """The mean tries until at most `spare` items are missing, and its bound; chances ascend.
+def mean(kinds: Counter[Fraction], spare: int) -> tuple[float, float]:
+    """The mean tries until at most `spare` items are missing, and its bound.
 
     The mean is the integral of 1 - G(t), taken here in equal steps of log t. By Poisson's
     summation formula, steps of 2 pi / w miss the integral of exp(-x t) by a share of at most
@@ -29,20 +33,20 @@ def mean(chances: Sequence[Fraction], spare: int) -> tuple[float, float]:
     """
     import numpy as np
 
-    items = len(chances)
-    slowest = float(sum(chances[: spare + 1]))  # No x of 1 - G is smaller.
+    items = kinds.total()
+    slowest = float(sum(sorted(kinds.elements())[: spare + 1]))  # No x of 1 - G is smaller.
     step = 2 * math.pi * 1.4 / (1.1 * items + _DEPTH)
     step = math.floor(step * 2**20) / 2**20  # So that its multiples are exact.
     # 1 - G(t) is at most 1, and at most 2**items exp(-slowest t), which bounds both ends.
     last = math.log(0.7 * items + _DEPTH)
     times = np.exp(step * np.arange(-_DEPTH // step, last // step + 2))
-    missing = np.exp(-np.outer([float(chance) / slowest for chance in chances], times))
+    missing = np.exp(-np.outer([float(chance) / slowest for chance in kinds], times))
     widths = times * step / slowest
-    total = math.fsum(widths * (1 - _done(missing, 1 - missing, spare)))
+    total = math.fsum(widths * (1 - _done(missing, 1 - missing, [*kinds.values()], spare)))
     return total, (items + 2) * _SLIP * math.fsum(widths)
 
 
-def within(chances: Sequence[Fraction], spare: int, tries: int) -> tuple[float, float]:
+def within(kinds: Counter[Fraction], spare: int, tries: int) -> tuple[float, float]:
     """The chance that at most `spare` items are missing after n tries, and its bound.
 
     Sum G(z) exp(z - n) (n / z)**n over M points z, evenly round the circle of radius n, and divide
@@ -52,7 +56,7 @@ def within(chances: Sequence[Fraction], spare: int, tries: int) -> tuple[float, 
     """
     import numpy as np
 
-    items, n = len(chances), float(tries)
+    items, copies, n = kinds.total(), [*kinds.values()], float(tries)
     points = 2 * math.ceil(4.5 * math.sqrt(n) + 40) + 1
     # A point adds at most 3**items exp(-min(n, drop)), where drop is n - Re z. Few matter.
     cut = 1.1 * items + _DEPTH + math.log(points)
@@ -64,11 +68,11 @@ def within(chances: Sequence[Fraction], spare: int, tries: int) -> tuple[float, 
     turn = np.exp(1j * n * angles**3 * np.polyval(_SINE, angles**2))
     turn[1:] *= 2  # For the mirror image of each point.
     # Each item takes its share of exp(-drop). Then |missing| + |found| <= 1, so no error grows.
-    each = np.array([[float(chance)] for chance in chances])
+    each = np.array([[float(chance)] for chance in kinds])
     missing = np.exp(-each * n * (1 + 1j * np.sin(angles)))
     found = np.exp(-each * drop) - missing
-    nothing = max(0.0, 1 - math.fsum(each[:, 0]))
-    top = turn * np.exp(-nothing * drop) * _done(missing, found, spare)
+    nothing = max(0.0, 1 - math.fsum(each[:, 0] * copies))
+    top = turn * np.exp(-nothing * drop) * _done(missing, found, copies, spare)
     bottom = turn * np.exp(-drop)
     # The angle of `turn` and the exponent of `nothing` are off in proportion to these sizes.
     sizes = (abs(top) + abs(bottom)) * (n * angles**3 + drop + 1)
@@ -77,17 +81,44 @@ def within(chances: Sequence[Fraction], spare: int, tries: int) -> tuple[float, 
     return math.fsum(top.real) / whole, error / (whole - error)
 
 
-def _done(missing: Any, found: Any, spare: int) -> Any:
-    """The chance that at most `spare` independent items are missing: a row an item, by columns."""
+def _done(missing: Any, found: Any, copies: Sequence[int], spare: int) -> Any:
+    """The chance that at most `spare` independent items are missing: a row a kind, by columns."""
     import numpy as np
 
-    if not spare:
-        return found.prod(axis=0)
-    by_missing = np.zeros((spare + 1, missing.shape[1]), missing.dtype)
-    by_missing[0] = 1
-    for absent, present in zip(missing, found, strict=True):
+    counts = np.array(copies)
+    # Chernoff's bound holds for any tilt up to 1. A column that it shows to be negligible stays 0.
+    lacking, having = abs(missing) + 1e-200, abs(found) + 1e-200
+    odds = (spare + 0.5) / (counts.sum() - spare) * (counts @ having) / (counts @ lacking)
+    tilt = np.clip(odds, 1e-9, 1)
+    matter = counts @ np.log(having + tilt * lacking) - spare * np.log(tilt) > -_DEPTH
+    done = np.zeros(len(matter), missing.dtype)
+    if not matter.any():
+        return done
+    missing, found = missing[:, matter], found[:, matter]
+    by_missing = np.ones_like(missing[:1])
+    for kind in np.argsort(-counts):
         budget.tick()
-        one_more = by_missing[:-1] * absent
-        by_missing *= present
-        by_missing[1:] += one_more
-    return by_missing.sum(axis=0)
+        own = _binomial(missing[kind], found[kind], copies[kind])[: spare + 1]
+        short, long = sorted((own, by_missing), key=len)
+        by_missing = np.zeros(
+            (min(spare + 1, len(short) + len(long) - 1), long.shape[1]), own.dtype
+        )
+        for count, chance in enumerate(short):
+            by_missing[count : count + len(long)] += long[: len(by_missing) - count] * chance
+    done[matter] = by_missing.sum(axis=0)
+    return done
+
+
+def _binomial(missing: Any, found: Any, copies: int) -> Any:
+    """The chance that each number of some like items are missing: a row a number."""
+    import numpy as np
+
+    if copies == 1:
+        return np.array([found, missing])
+    powers = np.vander(missing, copies + 1, increasing=True), np.vander(found, copies + 1)
+    return (_choices(copies) * powers[0] * powers[1]).T
+
+
+@cache
+def _choices(copies: int) -> Any:
+    return [float(math.comb(copies, count)) for count in range(copies + 1)]

@@ -27,6 +27,7 @@ class Collection:
 
     def __init__(self, chances: Sequence[Fraction], need: int) -> None:
         self.chances, self.need = sorted(chances), need
+        self._kinds = Counter(self.chances)
         self._spare = len(chances) - need  # How many may stay missing.
         self._scale = math.lcm(*(chance.denominator for chance in chances))
         self.roughly_within = cache(lambda tries: self._within(tries, _QUICK))
@@ -34,7 +35,7 @@ class Collection:
     def mean(self) -> Fraction:
         """The tries that it takes on average."""
         if self._terms is None:
-            return bounded(*poisson.mean(self.chances, self._spare))
+            return bounded(*poisson.mean(self._kinds, self._spare))
         total = Fraction(0)
         for share, times in self._terms.items():
             budget.tick()
@@ -69,7 +70,7 @@ class Collection:
         if terms and len(terms) * bits**1.6 + bits**2 / 5 <= effort:
             short = sum(times * (scale - share) ** tries for share, times in terms.items())
             return 1 - Fraction(short, scale**tries)
-        chance, error = poisson.within(self.chances, self._spare, tries)
+        chance, error = poisson.within(self._kinds, self._spare, tries)
         return as_figure(*min(max(chance, 0.0), 1.0).as_integer_ratio(), error)
 
     @cached_property
@@ -80,7 +81,7 @@ class Collection:
         There is no answer if there are too many different shares.
         """
         sets = Counter({(0, 0): 1})  # By their size and their share.
-        for chance, copies in Counter(self.chances).items():
+        for chance, copies in self._kinds.items():
             if len(sets) * (copies + 1) > _MOST_TERMS and not budget.current().exact:
                 return None
             budget.require("outcomes", len(sets) * (copies + 1), "An exact answer")
