@@ -5,7 +5,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from oddsmith.budget import tick
 from oddsmith.core import Dist, P, as_dist, d
 
 NOTHING: Dist[int] = as_dist(0)
@@ -78,17 +77,12 @@ class Build:
         """The damage of a whole turn."""
         miss, hit, critical = self.chances(armor)
         first_hit, first_critical, later_hit, later_critical = self._hits
-        turn = Dist.mix([(0, miss), (first_hit, hit), (first_critical, critical)])
-        if self.attacks == 1:
-            return turn
         opening = Dist.mix([(first_hit, hit), (first_critical, critical)])
-        later = Dist.mix([(0, miss), (later_hit, hit), (later_critical, critical)])
-        # Work back from the last attack. Each one misses, or opens for all of those after it.
-        for _ in range(self.attacks - 1):
-            tick()
-            opening += later
-            turn = Dist.mix([(turn, miss), (opening, 1 - miss)])
-        return turn
+        if self.attacks > 1:
+            later = Dist.mix([(0, miss), (later_hit, hit), (later_critical, critical)])
+            after_first_hit = Dist({self.attacks - 1 - n: miss**n for n in range(self.attacks)})
+            opening += after_first_hit @ later
+        return Dist.mix([(0, miss**self.attacks), (opening, 1 - miss**self.attacks)])
 
     def mean(self, armor: int) -> Fraction:
         """The mean of `turn`, without its whole distribution."""
