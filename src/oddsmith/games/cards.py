@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
-from itertools import combinations_with_replacement
+from operator import sub
 from typing import NamedTuple
 
 from oddsmith.budget import require, tick
@@ -83,18 +83,23 @@ def chance(goal: Goal, deck: Mapping[int, int], drawn: int) -> Fraction:
 
 
 class Opening(NamedTuple):
-    """A hand, how often it is dealt, the best cards to put back, and the goal's chance if kept."""
+    """A hand, the ways to deal it, the best cards to put back, and the draws that then succeed."""
 
     hand: Held
-    dealt: Fraction
+    deals: int
     back: Held
-    if_kept: Fraction
+    good_draws: int
 
 
 class Round(NamedTuple):
-    """The hands after some mulligans, and the goal's chance with best play before one is seen."""
+    """The hands after some mulligans, and the goal's chance with best play before one is seen.
+
+    Each hand can be followed by as many `draws`, and is kept if `enough` of them are good.
+    """
 
     openings: list[Opening]
+    draws: int
+    enough: int
     value: Fraction
 
 
@@ -107,6 +112,7 @@ def best_mulligans(
     each mulligan taken, and then `draws` more.
     """
     classes = sorted(deck, reverse=True)
+    copies = [deck[card] for card in classes]
     kinds_of_hand = math.prod(min(n, hand) + 1 for n in sorted(deck.values())[:-1])
     kinds_of_hand = min(kinds_of_hand, math.comb(hand + len(deck) - 1, hand))
     choices = math.comb(mulligans + len(deck), mulligans)
@@ -123,22 +129,34 @@ def best_mulligans(
             total += math.comb(left[0], n) * good_draws(rest, kept[1:], left[1:], draws - n)
         return total
 
-    def opening(cards: Held, dealt: Fraction, taken: int) -> Opening:
-        tick()
-        held = [cards.count(card) for card in classes]
-        left = tuple(deck[card] - n for card, n in zip(classes, held, strict=True))
-        ways = {}
-        for back in combinations_with_replacement(sorted(set(cards)), taken):
-            kept = tuple(n - back.count(card) for card, n in zip(classes, held, strict=True))
-            if min(kept) >= 0:
-                ways[back] = good_draws(goal, kept, left, draws)
-        best = max(ways, key=ways.__getitem__)
-        return Opening(cards, dealt, best, Fraction(ways[best], math.comb(sum(left), draws)))
+    @cache
+    def ways_to_put_back(held: Held, taken: int) -> list[tuple[Held, Held]]:
+        """Each choice of cards, from the lowest class, and how many of each class it keeps."""
+        if not taken or not held:
+            return [] if taken else [((), held)]
+        card = classes[len(held) - 1]
+        return [
+            ((card,) * n + back, (*kept, held[-1] - n))
+            for n in range(min(held[-1], taken), -1, -1)
+            for back, kept in ways_to_put_back(held[:-1], taken - n)
+        ]
 
-    hands = [*Deck(deck).draw(hand).rolls().items()]
+    def opening(cards: Held, deals: int, taken: int) -> Opening:
+        tick()
+        held = tuple(map(cards.count, classes))
+        left = tuple(map(sub, copies, held))
+        choices = ways_to_put_back(held, taken)
+        ways = {back: good_draws(goal, kept, left, draws) for back, kept in choices}
+        best = max(ways, key=ways.__getitem__)
+        return Opening(cards, deals, best, ways[best])
+
+    hands, later = Deck(deck).draw(hand).rolls(), math.comb(sum(copies) - hand, draws)
     rounds, redraw = list[Round](), Fraction(0)
     for taken in range(mulligans, -1, -1):
-        openings = [opening(cards, dealt, taken) for cards, dealt in hands]
-        redraw = sum((each.dealt * max(each.if_kept, redraw) for each in openings), Fraction(0))
-        rounds.insert(0, Round(openings, redraw))
+        openings = [opening(cards, hands.weights[cards], taken) for cards in hands.outcomes()]
+        enough = math.ceil(redraw * later)
+        kept = sum(x.deals * x.good_draws for x in openings if x.good_draws >= enough)
+        redrawn = sum(x.deals for x in openings if x.good_draws < enough)
+        redraw = (Fraction(kept, later) + redrawn * redraw) / hands.total
+        rounds.insert(0, Round(openings, later, enough, redraw))
     return rounds

@@ -60,10 +60,9 @@ class Findings:
             "for each mulligan taken. Only the want counts: a smaller hand costs nothing else."
         )
         names = {card: question.class_name(card) for card in question.deck}
-        for taken, (openings, _) in enumerate(rounds):
-            redraw = rounds[taken + 1].value if taken < most else Fraction(0)
+        for taken, dealt in enumerate(rounds):
             when = f"after {counted(taken, 'mulligan')}" if taken else "the first hand"
-            self.parts.append(keep_table(f"Keep or redraw: {when}", openings, redraw, names))
+            self.parts.append(keep_table(f"Keep or redraw: {when}", dealt, names))
 
     def copies(self, kind: Kinds, target: Chance | None, mulligans: int) -> None:
         """The chance by the copies of a kind, which take the place of cards that are not wanted."""

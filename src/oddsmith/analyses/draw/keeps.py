@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from oddsmith.games.cards import Held, Opening
+from oddsmith.games.cards import Held, Opening, Round
 from oddsmith.report import Cell, Column, Table
 
 _COLUMNS = [
@@ -15,16 +15,17 @@ _COLUMNS = [
 ]
 
 
-def keep_table(
-    title: str, openings: list[Opening], redraw: Fraction, names: Mapping[int, str]
-) -> Table:
-    """Which hands are worth at least a `redraw`, and what to put back. Class 1 is not wanted."""
+def keep_table(title: str, dealt: Round, names: Mapping[int, str]) -> Table:
+    """Which hands are worth at least a redraw, and what to put back. Class 1 is not wanted."""
+    openings, draws, enough, _ = dealt
+    all_deals = sum(x.deals for x in openings)
 
-    def best(opening: Opening) -> str:
-        if opening.if_kept < redraw:
-            return "Redraw"
-        back = "; ".join(f"{n:,} {names[card]}" for card, n in Counter(opening.back).items())
-        return f"Keep; bottom {back}" if back else "Keep"
+    def best(opening: Opening) -> Held | None:
+        return opening.back if opening.good_draws >= enough else None
+
+    def advice(back: Held | None) -> str:
+        cards = "; ".join(f"{n:,} {names[card]}" for card, n in Counter(back).items())
+        return "Redraw" if back is None else f"Keep; bottom {cards}" if cards else "Keep"
 
     def ranges(hands: list[Opening], classes: Held) -> Iterator[tuple[list[int], list[Opening]]]:
         """Part the hands by their count of each class in turn, where that changes the play."""
@@ -32,7 +33,7 @@ def keep_table(
             yield [], hands
             return
         card, rest = classes[0], classes[1:]
-        runs: list[tuple[list[int], dict[Held, str]]] = []
+        runs: list[tuple[list[int], dict[Held, Held | None]]] = []
         for n in sorted({x.hand.count(card) for x in hands}):
             plays = {(*map(x.hand.count, rest),): best(x) for x in hands if x.hand.count(card) == n}
             if not runs or any(runs[-1][1].get(key, play) != play for key, play in plays.items()):
@@ -48,14 +49,15 @@ def keep_table(
         return f"{low:,} {names[card]}" if low == high else f"{low:,} to {high:,} {names[card]}"
 
     def row(words: str, hands: list[Opening]) -> list[Cell]:
-        dealt = sum(x.dealt for x in hands)
-        return [words, best(hands[0]), sum(x.dealt * x.if_kept for x in hands) / dealt, dealt]
+        deals, good = sum(x.deals for x in hands), sum(x.deals * x.good_draws for x in hands)
+        share = Fraction(deals, all_deals)
+        return [words, advice(best(hands[0])), Fraction(good, deals * draws), share]
 
     rows = [
         row("; ".join(span(card, hands) for card in told) or "Any hand", hands)
         for told, hands in ranges(openings, tuple(card for card in names if card != 1)[::-1])
-        if hands[0].if_kept >= redraw
+        if hands[0].good_draws >= enough
     ]
-    if redrawn := [x for x in openings if x.if_kept < redraw]:
+    if redrawn := [x for x in openings if x.good_draws < enough]:
         rows.append(row("Any other hand", redrawn))
     return Table(title, _COLUMNS, rows, "The chance if kept is the average over a row's hands.")
