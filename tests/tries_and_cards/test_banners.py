@@ -3,6 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import count
+from math import comb
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,9 @@ from hypothesis import strategies as st
 
 from oddsmith import Dist, OddsError, Tries
 from oddsmith.analyses.tries import tries
-from oddsmith.errors import BadArgument
+from oddsmith.errors import BadArgument, Unknown
+from oddsmith.games.banners import Banner, FiftyFifty
+from oddsmith.numbers import bounded
 
 CHARACTER = {"soft_pity": 74, "step": "6%", "pity": 90, "featured": "50%"}
 shares = st.sampled_from([Fraction(1, 4), Fraction(1, 2), Fraction(2, 3), Fraction(1)])
@@ -183,3 +186,33 @@ def test_many_hits_under_a_chance_that_repeats(rules):
     curve = [at_least(found, 14) for found in walk(chances, 50, rules)]
     assert agrees(figures["within"], curve[30])
     assert figures["needed"] == next(n for n in count() if curve[n] >= 0.6)
+
+
+@pytest.mark.parametrize("share", [Fraction(1, 100), Fraction(1, 2), Fraction(999, 1000)])
+@pytest.mark.parametrize(("pulls", "most"), [(0, 3), (5, 0), (5, 9), (40, 7), (2500, 30)])
+def test_hits_that_are_counted_only_so_far_are_binomial(share, pulls, most):
+    top = min(most, pulls)
+    truth = [comb(pulls, n) * share**n * (1 - share) ** (pulls - n) for n in range(top)]
+    hits = Tries(share).hits(pulls, most)
+    assert [*hits.outcomes()] == [*range(top + 1)]
+    off = sum(abs(Fraction(hits[n]) - p) for n, p in enumerate([*truth, 1 - sum(truth)]))
+    assert off / 2 <= hits.error < 1e-30
+
+
+def test_a_tiny_chance_of_many_copies_keeps_its_digits():
+    rare, all_hits = Fraction(1, 10**6), {20 + n: Fraction(comb(20, n), 2**20) for n in range(21)}
+    exactly = [comb(300, n) * rare**n * (1 - rare) ** (300 - n) for n in range(40)]
+    truth = sum(share * (1 - sum(exactly[:hits])) for hits, share in all_hits.items())
+    found = tries([rare], featured="50%", hits=20, within=300).figures["within"]
+    assert abs(Fraction(found) - truth) <= found.error < truth / 10**20
+
+
+def test_a_rolled_number_of_hits_under_pity_mixes_their_waits():
+    pulls, hits = Tries("1/3", pity=4, misses=1), Dist({3: 2, 4: 1, 8: 5, 13: 1})
+    assert dict(pulls.wait(hits).items()) == dict(hits.map(pulls.wait).items())
+
+
+def test_a_target_whose_bound_straddles_a_step_is_refused():
+    half = Fraction(1, 2)
+    with pytest.raises(Unknown, match="too close"):
+        Banner(Tries(half), FiftyFifty(half)).needed(bounded(half, 1e-9))

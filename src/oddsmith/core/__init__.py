@@ -5,6 +5,7 @@ from oddsmith.core.dist.rounding import finer
 from oddsmith.core.pools.deck import Deck
 from oddsmith.core.pools.pool import Pool, SortedRoll
 from oddsmith.core.sweeps import least, run_all, sweep
+from oddsmith.core.tries.schedules import reaches
 from oddsmith.core.tries.tries import Tries
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "finer",
     "joint",
     "least",
+    "reaches",
     "run_all",
     "sweep",
 ]

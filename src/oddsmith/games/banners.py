@@ -1,20 +1,17 @@
 """Banners: pulls at a chance, where only some of the hits are the featured one."""
 
-import math
 from fractions import Fraction
 from functools import cache
 from itertools import accumulate
-from operator import mul
 from typing import NamedTuple
 
-from oddsmith.budget import current, tick
-from oddsmith.core import Dist, P, Tries, least
-from oddsmith.errors import OddsError, Unknown
-from oddsmith.numbers import as_figure, error_of, round_up
+from oddsmith.budget import tick
+from oddsmith.core import Dist, P, Tries, finer, least, reaches
+from oddsmith.errors import OddsError
 
-# One table of the hits serves for every number of them. It is the quickest way under pity, up to
-# this many tries, and without pity, past this many hits.
-_MANY_TRIES, _MANY_HITS = 5_000, 12
+# Under pity, one table of the hits serves for every number of them, up to this many tries.
+_MANY_TRIES = 5_000
+_FINE = 1_000  # The bits kept without pity, so that a tiny chance still has its digits.
 
 
 class FiftyFifty(NamedTuple):
@@ -78,38 +75,18 @@ class Boosted:
 
     def __init__(self, usual: Fraction, every: int, boost: Fraction) -> None:
         self.chances = [usual] * (every - 1) + [boost]
-        self._usual = cache(lambda tries, hits: _short(Tries(usual).within(tries, hits)))
-        self._boosted = cache(lambda tries, hits: _short(Tries(boost).within(tries, hits)))
-        self._round = cache(lambda hits: _short(self.within(every, hits)))
+        self._usual, self._boosted = Tries(usual), Tries(boost)
         self._means: list[Fraction] = []
 
     def within(self, tries: int, hits: int = 1) -> Fraction:
-        """The chance of at least this many hits: some from boosted tries, the rest from others."""
-        boosted = tries // len(self.chances)
-        usual, boost = self.chances[0], self.chances[-1]
-        bits = tries * max(usual.denominator, boost.denominator).bit_length()
-        if (  # Whole numbers add up faster than fractions do, until they get very long.
-            0 < hits <= tries
-            and bits < min(hits, 20) * 20_000
-            and not any(map(error_of, (usual, boost)))
-        ):
-            ours, our_factor = _ways(usual, tries - boosted, hits)
-            theirs, their_factor = _ways(boost, boosted, hits)
-            at_most = [*accumulate(ours)] + [sum(ours)] * (hits - len(ours))
-            fewer = sum(map(mul, theirs, reversed(at_most))) * our_factor * their_factor
-            total = usual.denominator ** (tries - boosted) * boost.denominator**boosted
-            tick()
-            return _shortened(total - fewer, total)
-        chance = self._boosted(boosted, hits)
-        for some in range(min(hits, boosted + 1)):
-            exactly = self._boosted(boosted, some) - self._boosted(boosted, some + 1)
-            chance += exactly * self._usual(tries - boosted, hits - some)
-            tick()
-        return chance
+        with finer(_FINE):
+            return P(self.hits(tries, hits) >= hits)
 
-    def hits(self, tries: int) -> Dist[int]:
+    def hits(self, tries: int, most: int | None = None) -> Dist[int]:
+        """The hits: some from boosted tries, and the rest from the others."""
         boosted = tries // len(self.chances)
-        return Tries(self.chances[0]).hits(tries - boosted) + Tries(self.chances[-1]).hits(boosted)
+        both = self._usual.hits(tries - boosted, most) + self._boosted.hits(boosted, most)
+        return both if most is None else both.clip(high=most)
 
     def on_try(self, number: int) -> Fraction:
         return Tries(self.chances[(number - 1) % len(self.chances)]).on_try(1)
@@ -117,14 +94,17 @@ class Boosted:
     def mean(self, hits: int = 1) -> Fraction:
         """A round that brings `n` hits leaves a wait for `hits - n`, which is already known."""
         usual, length, means = self.chances[0], len(self.chances), self._means
-        round_brings = [self._round(n) - self._round(n + 1) for n in range(hits)]
+        if hits <= len(means):
+            return means[hits - 1]
+        with finer(_FINE):
+            brought, usual_hits = self.hits(length, hits), self._usual.hits(length, hits)
+        round_brings = [brought[n] for n in range(1, hits)]
         for wanted in range(len(means) + 1, hits + 1):
             # The boosted try is a round's last, so it has no say in how many tries are made.
             # Their mean times the usual chance is the mean of the hits, by Wald's identity.
-            got = sum(self._usual(length, n) for n in range(1, wanted + 1))
-            made = got / usual if usual else length
-            later = sum(p * mean for p, mean in zip(round_brings[1:], means[::-1], strict=False))
-            means.append((made + later) / self._round(1))
+            made = usual_hits.clip(high=wanted).mean() / usual if usual else length
+            later = sum(p * mean for p, mean in zip(round_brings, means[::-1], strict=False))
+            means.append((made + later) / (1 - brought[0]))
             tick()
         return means[hits - 1]
 
@@ -153,17 +133,17 @@ class Banner:
     ) -> None:
         self.tries, self.rule, self.pity, self.last = tries, rule, pity, last
         self._hits_for, self._hits = cache(rule.hits_for), cache(tries.hits)
-        self._within = cache(lambda count, hits: _short(tries.within(count, hits)))
 
     def within(self, tries: int, hits: int = 1) -> Fraction:
         if not 0 < hits <= tries:
-            return self._within(tries, hits)
+            return self.tries.within(tries, hits)
         if self.pity and tries > _MANY_TRIES:
             return P(self.wait(hits) <= tries)
-        if self.pity or (hits > _MANY_HITS and isinstance(self.tries, Tries)):
-            return P(self._hits(tries) >= self._hits_for(hits))
-        cases = self._hits_for(hits).items()
-        return sum((share * self._within(tries, all_hits) for all_hits, share in cases), Fraction())
+        all_hits = self._hits_for(hits)
+        if self.pity:
+            return P(self._hits(tries) >= all_hits)
+        with finer(_FINE):
+            return P(self.tries.hits(tries, all_hits.highest()) >= all_hits)
 
     def wait(self, hits: int = 1) -> Dist[int]:
         return self.tries.wait(self._hits_for(hits))
@@ -171,7 +151,7 @@ class Banner:
     def mean(self, hits: int = 1) -> Fraction:
         all_hits = self._hits_for(hits)
         if isinstance(self.tries, Boosted):
-            return sum((p * self.tries.mean(n) for n, p in all_hits.items()), Fraction())
+            return sum((p * self.tries.mean(n) for n, p in [*all_hits.items()][::-1]), Fraction())
         first = self.tries.mean()  # Each hit after the first takes as long as the second does.
         return first + (all_hits.mean() - 1) * (self.tries.mean(2) - first)
 
@@ -188,33 +168,9 @@ class Banner:
         return more - less
 
 
-def _ways(chance: Fraction, tries: int, hits: int) -> tuple[list[int], int]:
-    """The weight of each number of hits below `hits`, and a factor that all have been spared."""
-    hit, miss = chance.numerator, chance.denominator - chance.numerator
-    most = min(hits - 1, tries)
-    ways = [math.comb(tries, n) * hit**n * miss ** (most - n) for n in range(most + 1)]
-    return ways, miss ** (tries - most)
-
-
-def _short(chance: Fraction) -> Fraction:
-    if current().exact:
-        return chance
-    return _shortened(chance.numerator, chance.denominator, error_of(chance))
-
-
-def _shortened(top: int, bottom: int, error: float = 0.0) -> Fraction:
-    """A very long fraction to 1,000 bits, within its bound, as adding long ones is slow."""
-    if bottom.bit_length() < 4000 or current().exact or top in (0, bottom):
-        return as_figure(top, bottom, error)
-    return as_figure((top << 1000) // bottom, 2**1000, round_up(error + 2.0**-999))
-
-
 def _needed(tries: Banner | Boosted, target: Fraction, hits: int, last: int | None = None) -> int:
     def enough(count: int) -> bool:
-        chance = tries.within(count, hits)
-        if error_of(chance) and abs(Fraction(chance) - target) <= error_of(chance):
-            raise Unknown("That chance is too close to call. Ask for a little more or less.")
-        return chance >= target
+        return reaches(tries.within(count, hits), target)
 
     if last is not None and not enough(last):
         raise OddsError("The listed tries together fall short of that chance.")

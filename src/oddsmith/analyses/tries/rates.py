@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from oddsmith import budget
 from oddsmith.core import Dist, P, Tries, least
 from oddsmith.errors import Unknown
 from oddsmith.games.banners import Banner, Boosted
+from oddsmith.numbers import as_figure
 from oddsmith.report import counted, number, percent
 
 
@@ -48,13 +49,26 @@ class Rate:
         """Whether every question starts from the whole wait, which is then worked out once."""
         return self.pity or self.then is not None
 
+    @cached_property
+    def _done_by(self) -> dict[int, int]:
+        """For each try of the wait, the weight of the waits that end no later."""
+        tries = self.wait.outcomes()
+        return dict(zip(tries, accumulate(map(self.wait.weights.__getitem__, tries)), strict=True))
+
     def success(self, tries: int) -> Fraction:
-        return P(self.wait <= tries) if self._by_wait else self.tries.within(tries, self.hits)
+        """One of the many points of a curve."""
+        if not self._by_wait:
+            return self.tries.within(tries, self.hits)
+        wait, done = self.wait, self._done_by.get(tries, 0)
+        if 0 < done < wait.total and not budget.current().exact:
+            return as_figure(done, wait.total, wait.error)
+        return P(wait <= tries)
 
     def within(self, tries: int) -> Fraction:
         """As `success`, but plain tries look no further ahead than they are asked to."""
         plain = isinstance(self.tries, Tries) and not self.then
-        return self.tries.within(tries, self.hits) if plain else self.success(tries)
+        by_wait = self._by_wait and not plain
+        return P(self.wait <= tries) if by_wait else self.tries.within(tries, self.hits)
 
     def exactly(self, tries: int) -> Fraction:
         """As `success`, slowly, but with nothing cut or rounded."""

@@ -1,19 +1,21 @@
-"""The chance of few hits in many like tries, in exact integers or in long decimals."""
+"""The chance of few hits in many like tries, in exact integers or in long binary fractions."""
 
 import math
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 from flint import fmpq, fmpz
 
 from oddsmith.budget import metered, require, tick
-from oddsmith.core.dist.rounding import too_long
-from oddsmith.errors import OddsError
+from oddsmith.core.dist.rounding import rounded_bits, too_long
+from oddsmith.core.dist.table import Table, settled
 from oddsmith.numbers import Bounded, Figure, as_figure, error_of, round_up
 from oddsmith.numbers.figures import from_flint
 
-_SMALLEST = 1000  # A chance under 2^-1000 is reported as 0 within that bound.
+_SMALLEST = 1000  # A chance under 2^-1000 is reported as 0 within about that bound.
+_PRECISION = 160  # Any larger chance is right to this many bits.
 
 
 @metered
@@ -32,32 +34,65 @@ def fewer_than(hits: int, tries: int, chance: Fraction) -> Fraction:
         # Every case has the same long run of misses. Set apart, it leaves a short sum to reduce.
         scale = fmpz(chance.denominator)
         missed = scale - chance.numerator
-        rest = fmpq(
-            _with_later_terms(missed ** (hits - 1), hits, tries, chance), scale ** (hits - 1)
-        )
+        terms = islice(_exact_terms(missed ** (hits - 1), tries, chance), hits)
+        rest = fmpq(sum(terms), scale ** (hits - 1))
         return from_flint(fmpq(missed, scale) ** (tries - hits + 1) * rest)
     require("seconds", Fraction(hits, 10**6))
-    if 2 * hits > -MIN_EMIN:  # With fewer, a first term that underflows has a negligible sum.
-        raise OddsError(f"This device's decimals can count at most {-MIN_EMIN // 2:,} hits.")
-    # Each decimal operation errs by under 10^-(digits - 1) of its result. Squaring doubles what
-    # has gone before, so a power counts as `tries` operations twice over, and each term adds three.
-    digits = 50 + tries.bit_length() // 3
-    with localcontext(Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)):
-        miss, none = Decimal(chance.denominator - chance.numerator) / chance.denominator, Decimal(1)
-        for digit in bin(tries)[2:]:
-            none = none * none * miss if digit == "1" else none * none
-        units = int(_with_later_terms(none, hits, tries, chance) * 2**_SMALLEST)
-    slack = Fraction(units * 20 * (tries + hits), 10 ** (digits - 1)) + 2
-    return as_figure(units, 2**_SMALLEST, round_up(slack / 2**_SMALLEST))
+    units = sum(islice(_rounded_terms(tries, chance, _PRECISION, _SMALLEST + 64), hits)) >> 64
+    slack = (units >> (_PRECISION - 1)) + 3
+    return as_figure(units, 2**_SMALLEST, round_up(Fraction(slack, 2**_SMALLEST)))
 
 
-def _with_later_terms(none: Any, hits: int, tries: int, chance: Fraction) -> Any:
-    """The weight of fewer than `hits` hits, given that of none."""
-    hit, miss = chance.numerator, chance.denominator - chance.numerator
-    ways = term = none
-    for count in range(1, hits):
-        term = term * ((tries - count + 1) * hit) / (count * miss)
-        ways += term
+def hits_up_to(most: int, tries: int, chance: Fraction) -> Table:
+    """The hits at an exact chance between 0 and 1, where `most` stands for that many or more."""
+    require("outcomes", most := min(most, tries))
+    scale, bits = chance.denominator, rounded_bits()
+    if too_long(16 * tries * (scale - 1).bit_length(), most, 0.0):
+        terms = _rounded_terms(tries, chance, bits, bits)
+        total, error = 1 << bits, (most + 2) * 2.0 ** (2 - bits)
+    else:
+        require("digits", tries * Fraction(math.log10(scale)))
+        terms = _exact_terms((scale - chance.numerator) ** tries, tries, chance)
+        total, error = scale**tries, 0.0
+    weights = {count: term or 1 for count, term in enumerate(islice(terms, most))}
+    return settled(weights | {most: max(1, total - sum(weights.values()))}, None, error)
+
+
+def _exact_terms(none: Any, tries: int, chance: Fraction) -> Iterator[Any]:
+    """The weights of 0, 1, 2... hits, given the first."""
+    hit, miss, term = chance.numerator, chance.denominator - chance.numerator, none
+    for count in range(1, tries + 2):
+        yield term
+        term = term * ((tries - count + 1) * hit) // (count * miss)
         if not count % 256:
             tick()
-    return ways
+
+
+def _rounded_terms(tries: int, chance: Fraction, precision: int, unit: int) -> Iterator[int]:
+    """The chances of 0, 1, 2... hits in units of 2^-unit, each short by under one unit and a share
+    of 2^-precision of itself.
+
+    A term is `digits * 2**power`, and each rounding takes under 2^(1 - length) of it. Squaring
+    doubles what has gone before, so the first term has up to `2 * tries` roundings, and each later
+    one adds one.
+    """
+    hit, miss = chance.numerator, chance.denominator - chance.numerator
+    length = precision + tries.bit_length() + 3
+    digits, power = 1, 0
+
+    def scale_by(top: int, bottom: int) -> None:
+        nonlocal digits, power
+        digits *= top
+        shift = length + bottom.bit_length() - digits.bit_length()
+        digits = (digits << shift if shift > 0 else digits >> -shift) // bottom
+        power -= shift
+
+    for bit in bin(tries)[2:]:
+        digits, power = digits * digits, 2 * power
+        scale_by(*((miss, chance.denominator) if bit == "1" else (1, 1)))
+    for count in range(1, tries + 2):
+        shift = power + unit
+        yield digits << shift if shift > 0 else digits >> -shift
+        scale_by((tries - count + 1) * hit, count * miss)
+        if not count % 256:
+            tick()

@@ -4,18 +4,19 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import cache
 from itertools import chain, count, islice, pairwise, repeat
 from operator import mul
 from typing import Any
 
-from oddsmith.budget import limits, require, tick
+from oddsmith.budget import current, limits, require, tick
 from oddsmith.core.dist import repeats
 from oddsmith.core.dist.dist import Dist, P, as_dist, chance, dist_of, table_of
 from oddsmith.core.dist.rounding import TAIL, too_long
 from oddsmith.core.dist.table import rounded, settled
 from oddsmith.core.dist.tails import Span, repeats_size
 from oddsmith.core.sweeps import least
-from oddsmith.core.tries.binomial import fewer_than
+from oddsmith.core.tries.binomial import fewer_than, hits_up_to
 from oddsmith.core.tries.waiting import first_hit
 from oddsmith.errors import OddsError, Unknown
 from oddsmith.numbers import (
@@ -39,8 +40,17 @@ def _many(count: int, die: Dist[Any]) -> Dist[int]:
     return dist_of(repeats.repeat(table_of(die), count, shed=True))
 
 
-def _reaches(figure: Fraction, target: Fraction) -> bool:
-    """Whether a chance is at least the target, refused if their bounds leave that in doubt."""
+def _up_to(most: int | None, hits: Dist[int]) -> Dist[int]:
+    return hits if most is None else hits.clip(high=most)
+
+
+def reaches(figure: Fraction, target: Fraction) -> bool:
+    """Whether a chance is at least the target, refused if their bounds leave that in doubt.
+
+    >>> from oddsmith.numbers import bounded
+    >>> reaches(bounded(0.6, 1e-9), Fraction(1, 2))
+    True
+    """
     doubt = error_of(figure) + error_of(target)
     if doubt and abs(Fraction(figure) - Fraction(target)) <= doubt:
         raise Unknown(
@@ -67,8 +77,10 @@ class Steady:
             return ratio((total := scale**tries) - (scale - hit) ** tries, total)
         return 1 - fewer_than(hits, tries, self.share)
 
-    def hits(self, tries: int) -> Dist[int]:
-        return _many(tries, chance(self.share))
+    def hits(self, tries: int, most: int | None) -> Dist[int]:
+        if most is None or self.share in (0, 1) or error_of(self.share):
+            return _up_to(most, _many(tries, chance(self.share)))
+        return dist_of(hits_up_to(most, tries, self.share))
 
     def on_try(self, number: int) -> Fraction:
         return self.share * Figure(1)
@@ -97,7 +109,7 @@ class Steady:
             one_hit = math.log1p(-shares[1]) / math.log1p(-shares[0])  # Good to nine digits.
             fewest = max(hits, math.ceil(one_hit * (1 - 1e-9)))
         return least(
-            lambda n: _reaches(self.within(n, hits), target), fewest, enough, stays_true=True
+            lambda n: reaches(self.within(n, hits), target), fewest, enough, stays_true=True
         )
 
 
@@ -121,14 +133,13 @@ class Listed:
             tick()
 
     def within(self, tries: int, hits: int) -> Fraction:
-        for tally in self._tallies(tries, hits):
-            last = tally
-        return last[hits]
+        return self.hits(tries, hits)[hits]
 
-    def hits(self, tries: int) -> Dist[int]:
+    def hits(self, tries: int, most: int | None) -> Dist[int]:
         parts: list[Dist[Any]] = [as_dist(0), *map(chance, self._first(tries))]
         while len(parts) > 1:  # Adding in pairs keeps most of the tables small.
-            parts = [sum(parts[i + 1 : i + 2], parts[i]) for i in range(0, len(parts), 2)]
+            pairs = (sum(parts[i + 1 : i + 2], parts[i]) for i in range(0, len(parts), 2))
+            parts = [_up_to(most, pair) for pair in pairs]
         return parts[0]
 
     def on_try(self, number: int) -> Fraction:
@@ -145,7 +156,7 @@ class Listed:
 
     def needed(self, target: Fraction, hits: int) -> int:
         for tries, tally in enumerate(self._tallies(len(self.shares), hits), 1):
-            if _reaches(tally[hits], target):
+            if reaches(tally[hits], target):
                 return tries
         raise OddsError("The listed tries together fall short of that chance.")
 
@@ -178,6 +189,7 @@ class Resetting:
         first_sure: int | None = None,
     ) -> None:
         self.rule, self.pity, self.misses, self.first_sure = rule, pity, misses, first_sure
+        self._whole_gaps: dict[tuple[int, bool], Dist[int]] = {}
 
     def _chance(self, misses: int) -> Fraction:
         if misses + 1 == self.pity:
@@ -201,7 +213,11 @@ class Resetting:
             return Span.counts(cut, sure or longest)._replace(high_reached=bool(sure))
 
         chances = map(self._chance, count(misses))
-        return first_hit(chances, beyond if longest > _LONGEST_LISTED else None, horizon)
+        if longest > min(horizon, _LONGEST_LISTED):
+            return first_hit(chances, beyond if longest > _LONGEST_LISTED else None, horizon)
+        if (key := (misses, current().exact)) not in self._whole_gaps:
+            self._whole_gaps[key] = first_hit(chances, None)
+        return self._whole_gaps[key]
 
     def _gaps(self, horizon: float = math.inf) -> tuple[Dist[int], Dist[int]]:
         """The wait for the first hit, and for each one after it."""
@@ -219,15 +235,14 @@ class Resetting:
         """The try that brings each hit in turn, where `tries + 1` stands for any later one."""
         while True:
             yield arrival
-            table = table_of((arrival + gap).clip(high=tries + 1))
-            if not table.error:
-                # Try t needs only the denominators of t chances, not those of a whole gap a hit.
-                unit = math.gcd(*table.weights.values())
-                table = settled({t: weight // unit for t, weight in table.weights.items()})
-            if table.error or too_long(table.total.bit_length(), 2 * tries, TAIL, sharp=True):
-                table = rounded(table, drop_negligible=True)
+            if arrival.error or too_long(arrival.total.bit_length(), 2 * tries, TAIL, sharp=True):
+                arrival = dist_of(rounded(table_of(arrival), drop_negligible=True))
                 gap = gap if gap.error else dist_of(rounded(table_of(gap), drop_negligible=False))
-            arrival = dist_of(table)
+            arrival = (arrival + gap).clip(high=tries + 1)
+            if not arrival.error:
+                # Try t needs only the denominators of t chances, not those of a whole gap a hit.
+                unit = math.gcd(*arrival.weights.values())
+                arrival = Dist({t: weight // unit for t, weight in arrival.weights.items()})
             tick()
 
     def within(self, tries: int, hits: int) -> Fraction:
@@ -235,7 +250,10 @@ class Resetting:
             return Figure(1)
         return P(self._wait(hits, tries) <= tries)
 
-    def hits(self, tries: int) -> Dist[int]:
+    def hits(self, tries: int, most: int | None) -> Dist[int]:
+        return _up_to(most, self._hits(tries))
+
+    def _hits(self, tries: int) -> Dist[int]:
         if not tries:
             return as_dist(0)
         at_most = [Fraction(0)]
@@ -258,7 +276,7 @@ class Resetting:
         longest = max(*first.weights, *gap.weights)
         bits = number * (gap.total - 1).bit_length() // longest
         if longest**2 > 25 * number or not too_long(bits, 2 * number, TAIL, sharp=True):
-            return self.hits(number).mean() - self.hits(number - 1).mean()
+            return self._hits(number).mean() - self._hits(number - 1).mean()
         # A try brings the first hit, or one a gap after another. Units of 2^-128, rounded down.
         firsts, gaps = (
             [(wait.weights.get(n, 0) << 128) // wait.total for n in range(1, longest + 1)]
@@ -285,7 +303,7 @@ class Resetting:
         return self._wait(hits)
 
     def wait_for_rolled(self, hits: Dist[int]) -> Dist[int]:
-        """Each number of hits adds gaps to the wait for the one before it."""
+        """The wait for the first hit and a rolled number of gaps, that number taken bit by bit."""
         (arrival, gap), most = self._gaps(), max(hits.weights)
         long = too_long(
             most * gap.total.bit_length(), most * len(gap.weights) / 8, TAIL, sharp=True
@@ -294,16 +312,30 @@ class Resetting:
         def short(wait: Dist[int]) -> Dist[int]:
             return dist_of(rounded(table_of(wait), drop_negligible=True)) if long else wait
 
-        waits, gap = {1: short(arrival)}, short(gap)
-        for before, after in pairwise(sorted({1, *hits.weights})):
-            waits[after] = short(waits[before] + short(_many(after - before, gap)))
+        @cache
+        def gaps(number: int) -> Dist[int]:
+            return short(gaps(number // 2) + gaps(number // 2) if number > 1 else gap)
+
+        def rolled_gaps(weights: dict[int, int]) -> Dist[int]:
+            if not (highest := max(weights)):
+                return as_dist(0)
             tick()
-        return short(hits.map(waits.__getitem__))
+            top_bit = 1 << (highest.bit_length() - 1)
+            fewer = {n: weight for n, weight in weights.items() if n < top_bit}
+            more = {n - top_bit: weight for n, weight in weights.items() if n >= top_bit}
+            cases = [(short(gaps(top_bit) + rolled_gaps(more)), sum(more.values()))]
+            cases += [(rolled_gaps(fewer), sum(fewer.values()))] if fewer else []
+            return short(Dist.mix(cases))
+
+        fewest = min(hits.weights)
+        sure = short(short(arrival) + rolled_gaps({fewest - 1: 1}))
+        others = rolled_gaps(dict((hits - fewest).weights))
+        return short(sure + Dist.mix([(others, 1)], hits.error))
 
     def needed(self, target: Fraction, hits: int) -> int:
         if hits == 1 and target < 1 and not (self.pity or self.first_sure):
             # The chances may dwindle, and then the whole wait is too long to list.
-            return least(lambda n: _reaches(self.within(n, 1), target), 1, stays_true=True)
+            return least(lambda n: reaches(self.within(n, 1), target), 1, stays_true=True)
         try:
             return self.wait(hits).quantile(target)
         except Unknown:

@@ -90,13 +90,14 @@ class Tries:
         return self._schedule.within(tries, hits) if 0 < hits <= tries else Figure(not hits)
 
     @metered
-    def hits(self, tries: int) -> Dist[int]:
-        """How many of this many tries hit.
+    def hits(self, tries: int, most: int | None = None) -> Dist[int]:
+        """How many of this many tries hit. Counting only up to `most` is quicker.
 
         >>> Tries(["50%", "25%"]).hits(2)
         Dist({0: 3, 1: 4, 2: 1})
         """
-        return self._schedule.hits(_tries(tries))
+        most = None if most is None else as_count(most, "The number of hits")
+        return self._schedule.hits(_tries(tries), most)
 
     @metered
     def wait(self, hits: int | Dist[int] = 1) -> Dist[int]:
