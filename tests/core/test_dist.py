@@ -235,3 +235,20 @@ def test_mistakes_say_what_to_write(mistake, words):
 def test_absurd_sizes_are_refused(huge):
     with pytest.raises(TooLarge, match="limit is"):
         huge()
+
+
+@given(st.dictionaries(st.integers(-6, 6), st.integers(1, 4), min_size=1), st.integers(-7, 7))
+def test_a_roll_and_an_integer_match_the_plain_rule(weights, number):
+    roll = Dist(weights)
+    for name in "add", "sub", "mul", "lt", "le", "gt", "ge":
+        rule = getattr(operator, name)
+        assert rule(roll, number) == roll.combine(number, rule)
+        assert rule(number, roll) == Dist([number]).combine(roll, rule)
+    assert roll.maximum(number) == roll.combine(number, max)
+    assert roll.minimum(number) == roll.combine(number, min)
+
+
+def test_a_roll_made_before_still_meets_a_lower_limit():
+    assert len((5 @ d(6)).outcomes()) == 26
+    with limits(outcomes=10), pytest.raises(TooLarge):
+        5 @ d(6)

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
-from itertools import accumulate, repeat
+from itertools import accumulate, compress, repeat
 from typing import Any, TypeAlias
 
 from oddsmith.core.dist import tails
@@ -18,6 +18,7 @@ from oddsmith.order import ordered
 Binary: TypeAlias = Callable[[Any, Any], Any]
 Operation: TypeAlias = Callable[[Table, Table], Table]
 _NONE = repeat(0)
+_INT = frozenset({int})
 
 
 def _operation(
@@ -35,7 +36,7 @@ def _operation(
             raise
         except TypeError as error:
             raise Misuse(f"These outcomes do not allow that arithmetic: {error}.") from None
-        tail = joined_tail(on_spans, left, right)
+        tail = (left.tail or right.tail) and joined_tail(on_spans, left, right)
         if tail and narrowed:
             tail = narrowed(tail, left, right)
         return settled(weights, left.total * right.total, left.error + right.error, tail)
@@ -84,9 +85,13 @@ def _extreme(pick: Binary) -> Operation:
     return _operation(on_weights, lambda a, b: at_corners(pick, a, b, a.size + b.size), narrowed)
 
 
+def _event_weights(weight: int, total: int) -> Weights:
+    return {False: total - weight, True: weight} if 0 < weight < total else {weight > 0: total}
+
+
 def event(weight: int, total: int, error: float = 0.0, tail: Span | None = None) -> Table:
     """True with this weight out of the total, else False."""
-    weights = {False: total - weight, True: weight} if 0 < weight < total else {weight > 0: total}
+    weights = _event_weights(weight, total)
     if tail and len(weights) == 1:
         rare = not weight
         if (rare, True) in ((tail.low, tail.low_reached), (tail.high, tail.high_reached)):
@@ -148,6 +153,35 @@ def truth(table: Table, test: Callable[[Any], object]) -> Table:
     return event(weight, table.total, table.error, table.tail and EVENT)
 
 
+def with_integer(operate: Operation, table: Table, number: int, reflected: bool) -> Table:
+    """An operation on a roll and an integer, which comes first if it is `reflected`."""
+    shortcut = _SHORTCUTS.get((operate, reflected))
+    if shortcut and not table.error and _INT.issuperset(map(type, table.weights)):
+        return settled(shortcut(table.weights, number), table.total)
+    return operate(always(number), table) if reflected else operate(table, always(number))
+
+
+def _passing(test: Binary) -> Callable[[Weights, int], Weights]:
+    def weigh(weights: Weights, number: int) -> Weights:
+        hits = sum(compress(weights.values(), map(test, weights, repeat(number))))
+        return _event_weights(hits, sum(weights.values()))
+
+    return weigh
+
+
+def _at_least(weights: Weights, low: int) -> Weights:
+    kept = {x: weight for x, weight in weights.items() if x > low}
+    rest = sum(weights.values()) - sum(kept.values())
+    return {low: rest, **kept} if rest else kept
+
+
+def _at_most(weights: Weights, high: int) -> Weights:
+    kept = {x: weight for x, weight in weights.items() if x < high}
+    if rest := sum(weights.values()) - sum(kept.values()):
+        kept[high] = rest
+    return kept
+
+
 def negate(table: Table) -> Table:
     """A roll with its sign changed."""
     return multiply(table, always(-1))
@@ -170,3 +204,17 @@ both, either, just_one = map(_logic, (operator.and_, operator.or_, operator.xor)
 maximum, minimum = _extreme(max), _extreme(min)
 less, at_most = _below(operator.lt), _below(operator.le)
 equal = _comparison(_equal_weight, _equal_span)
+
+# Rules do these to a small roll of integers again and again, so each takes one pass.
+_SHORTCUTS: dict[tuple[Operation, bool], Callable[[Weights, int], Weights]] = {
+    (add, False): lambda weights, n: {x + n: weight for x, weight in weights.items()},
+    (add, True): lambda weights, n: {n + x: weight for x, weight in weights.items()},
+    (subtract, False): lambda weights, n: {x - n: weight for x, weight in weights.items()},
+    (subtract, True): lambda weights, n: {n - x: weight for x, weight in weights.items()},
+    (less, False): _passing(operator.lt),
+    (less, True): _passing(operator.gt),
+    (at_most, False): _passing(operator.le),
+    (at_most, True): _passing(operator.ge),
+    (maximum, False): _at_least,
+    (minimum, False): _at_most,
+}

@@ -7,11 +7,12 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Never, TypeVar
 
 from oddsmith import report
-from oddsmith.budget import require
+from oddsmith.budget import current, require
 from oddsmith.core.dist import arithmetic, mixing, places, repeats, statistics
 from oddsmith.core.dist.arithmetic import Operation
 from oddsmith.core.dist.outcomes import Faces, as_rule, exact, listed
 from oddsmith.core.dist.readings import Readings
+from oddsmith.core.dist.rounding import rounded_bits
 from oddsmith.core.dist.table import Table, always
 from oddsmith.core.dist.tails import EVENT
 from oddsmith.errors import Misuse, OddsError
@@ -25,12 +26,45 @@ T = TypeVar("T", bound=Hashable)
 Operator = Callable[["Dist[Any]", Any], "Dist[Any]"]
 
 
+# A rule works out the same small rolls again and again, such as 2 @ d(6) + 3, so they are kept.
+_recent: dict[tuple[Any, ...], "Dist[Any]"] = {}
+_MOST_RECENT, _SMALL = 2000, 200
+
+
+def _recalled(work: Callable[..., Table], *arguments: Any) -> "Dist[Any]":
+    """The roll that `work` makes from these tables and integers, worked out once if it is small."""
+    key = work, arguments, current(), rounded_bits()
+    dist = _recent.get(key)
+    if dist is None:
+        dist = dist_of(table := work(*arguments))
+        for part in (table, *arguments):
+            if type(part) is Table and (len(part.weights) > _SMALL or part.total >> 500):
+                return dist
+        if len(_recent) >= _MOST_RECENT:
+            _recent.clear()
+        _recent[key] = dist
+    return dist
+
+
+def _operator(operate: Operation, reflected: bool = False) -> Operator:
+    def apply(self: "Dist[Any]", other: Any) -> "Dist[Any]":
+        if type(other) is int:
+            return _recalled(arithmetic.with_integer, operate, self._table, other, reflected)
+        if reflected:
+            return _recalled(operate, table_of(other), self._table)
+        return _recalled(operate, self._table, table_of(other))
+
+    return apply
+
+
 def _operators(operate: Operation) -> tuple[Operator, Operator]:
     """An operator and its reflection."""
-    return (
-        lambda self, other: dist_of(operate(self._table, table_of(other))),
-        lambda self, other: dist_of(operate(table_of(other), self._table)),
-    )
+    return _operator(operate), _operator(operate, reflected=True)
+
+
+_maximum, _minimum, _equal = map(
+    _operator, (arithmetic.maximum, arithmetic.minimum, arithmetic.equal)
+)
 
 
 class Dist(Readings[T]):
@@ -50,9 +84,11 @@ class Dist(Readings[T]):
     _pool_of: ClassVar[Callable[[list[tuple[Any, Any]]], "Pool[Any]"]]
 
     def __new__(cls, faces: "Iterable[T] | Mapping[T, ChanceLike]") -> "Dist[T]":
+        if type(faces) is dict:
+            return dist_of(mixing.weighted(faces))
         if isinstance(faces, Dist):
             return faces
-        if type(faces) is dict or isinstance(faces, Mapping):
+        if isinstance(faces, Mapping):
             return dist_of(mixing.mixed(faces.items()))
         if isinstance(faces, str) or not isinstance(faces, Iterable):
             raise Misuse(f"Dist takes a list of faces, not {faces!r}. For a d6, write d(6).")
@@ -117,9 +153,9 @@ class Dist(Readings[T]):
         >>> d(6).explode().mean() == Fraction(21, 5), d(6).explode(depth=1).mean()
         (True, Fraction(49, 12))
         """
-        if faces is None and (faces := [self.highest()]) == [None]:
-            raise OddsError("This roll has no highest face. Say which faces explode.")
-        return dist_of(repeats.explode(self._table, faces, depth))
+        if faces is None and (depth is None or type(depth) is int):
+            return _recalled(_explode, self._table, None, depth)
+        return dist_of(_explode(self._table, faces, depth))
 
     def clip(self, low: Any = None, high: Any = None) -> "Dist[T]":
         """Raise outcomes to `low`, and lower them to `high`.
@@ -155,7 +191,7 @@ class Dist(Readings[T]):
         >>> d(20).maximum(d(20)).mean()
         Fraction(553, 40)
         """
-        return dist_of(arithmetic.maximum(self._table, table_of(other)))
+        return _maximum(self, other)
 
     def minimum(self, other: Any) -> "Dist[T]":
         """The lower of this roll and another.
@@ -163,7 +199,7 @@ class Dist(Readings[T]):
         >>> d(20).minimum(d(20)).mean()
         Fraction(287, 40)
         """
-        return dist_of(arithmetic.minimum(self._table, table_of(other)))
+        return _minimum(self, other)
 
     def pool(self, count: "int | Dist[int]") -> "Pool[T]":
         """Several of this die, or a rolled number, rolled together and sorted from the highest.
@@ -216,7 +252,7 @@ class Dist(Readings[T]):
         >>> P(d(6).eq(d(6)))
         Fraction(1, 6)
         """
-        return dist_of(arithmetic.equal(self._table, table_of(other)))
+        return _equal(self, other)
 
     def ne(self, other: Any) -> "Dist[bool]":
         """The event that this roll differs from a value or another roll.
@@ -240,7 +276,7 @@ class Dist(Readings[T]):
     __xor__, __rxor__ = _operators(arithmetic.just_one)
 
     def __neg__(self) -> "Dist[T]":
-        return dist_of(arithmetic.negate(self._table))
+        return _recalled(arithmetic.negate, self._table)
 
     def __pos__(self) -> "Dist[T]":
         return self
@@ -266,13 +302,19 @@ class Dist(Readings[T]):
 
     def __rmatmul__(self, count: int) -> "Dist[Any]":
         """The sum of `count` fresh rolls; a negative count negates it."""
-        return dist_of(repeats.repeat(self._table, as_count(count, "The number of dice", None)))
+        return _recalled(repeats.repeat, self._table, as_count(count, "The number of dice", None))
 
     def __matmul__(self, other: Any) -> "Dist[Any]":
         """Roll this for a count, then sum that many fresh rolls of the other."""
         if not isinstance(other, Dist):
             raise Misuse(f"The count goes on the left of @: write {other!r} @ die.")
-        return dist_of(repeats.repeat_randomly(self._table, other._table))
+        return _recalled(repeats.repeat_randomly, self._table, other._table)
+
+
+def _explode(die: Table, faces: Faces, depth: int | None) -> Table:
+    if faces is None and (faces := [statistics.end(die, highest=True)]) == [None]:
+        raise OddsError("This roll has no highest face. Say which faces explode.")
+    return repeats.explode(die, faces, depth)
 
 
 def dist_of(table: Table) -> Dist[Any]:
@@ -304,9 +346,12 @@ def d(sides: int) -> Dist[int]:
     >>> d(4)
     Dist({1: 1, 2: 1, 3: 1, 4: 1})
     """
-    sides = as_count(sides, "A die's number of faces", least=1)
+    return _recalled(_fair, as_count(sides, "A die's number of faces", least=1))
+
+
+def _fair(sides: int) -> Table:
     require("outcomes", sides, "This die")
-    return dist_of(Table(dict.fromkeys(range(1, sides + 1), 1), sides))
+    return Table(dict.fromkeys(range(1, sides + 1), 1), sides)
 
 
 def chance(share: ChanceLike) -> Dist[bool]:
@@ -316,10 +361,10 @@ def chance(share: ChanceLike) -> Dist[bool]:
     Fraction(39, 400)
     """
     share = as_chance(share)
-    error, value = error_of(share), Fraction(share)
-    if error and min(value, 1 - value) <= error:  # One side is not known to be possible.
+    error = error_of(share)
+    if error and min(value := Fraction(share), 1 - value) <= error:  # One side may be impossible.
         return dist_of(arithmetic.event(round(value), 1, 2 * error, EVENT))
-    return dist_of(arithmetic.event(value.numerator, value.denominator, error))
+    return dist_of(arithmetic.event(share.numerator, share.denominator, error))
 
 
 def joint(*unnamed: Never, **parts: Any) -> Dist[Any]:

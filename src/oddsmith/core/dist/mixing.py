@@ -25,6 +25,7 @@ from oddsmith.errors import Misuse, OddsError, Unknown
 from oddsmith.numbers import Figure, as_fraction, error_of, round_up
 
 _USUAL = RATIONAL | {float, str, tuple}
+_USUAL_OR_TABLE = _USUAL | {Table}
 
 
 class Sealed:
@@ -34,17 +35,22 @@ class Sealed:
     _table: Table
 
 
-def _tallied(cases: Iterable[tuple[Any, int]], tally: Weights) -> Weights:
-    """The tally with each case's weight added; a roll still to be made goes under its table."""
-    get = tally.get
+def _tallied(cases: Iterable[tuple[Any, int]]) -> Weights:
+    """The weight of each case; a roll still to be made goes under its table."""
+    tally: Weights = {}
     for case, weight in cases:
-        key = case._table if isinstance(case, Sealed) else case
+        if type(case) not in _USUAL:
+            case = _key(case)
         try:
-            tally[key] = get(key, 0) + weight
+            tally[case] = tally.get(case, 0) + weight
         except TypeError:
-            hashable(key)
+            hashable(case)
             raise
     return tally
+
+
+def _key(case: Any) -> Any:
+    return case._table if isinstance(case, Sealed) else case
 
 
 def _rolled(tally: Weights, total: int, error: float, tail: Span | None) -> Table:
@@ -52,7 +58,7 @@ def _rolled(tally: Weights, total: int, error: float, tail: Span | None) -> Tabl
     if _USUAL.issuperset(map(type, tally)):
         return settled(tally, total, error, tail)
     kinds = set(map(type, tally))
-    for kind in kinds - _USUAL - {Table}:
+    for kind in kinds - _USUAL_OR_TABLE:
         if issubclass(kind, Several):
             raise Misuse(Several.ADVICE)
         if kind is Figure or kind.__module__ == "numpy":
@@ -63,6 +69,16 @@ def _rolled(tally: Weights, total: int, error: float, tail: Span | None) -> Tabl
     if tally:
         cases.append((Table(tally, rest := sum(tally.values())), rest))
     return blend(cases, error, tail)
+
+
+def weighted(faces: dict[Any, Any]) -> Table:
+    """The roll with these faces and shares."""
+    total = 0
+    for face, share in faces.items():
+        if type(share) is not int or share <= 0 or type(face) not in _USUAL:
+            return mixed(faces.items())
+        total += share
+    return settled(faces.copy(), total) if total else mixed(())
 
 
 def mixed(cases: Iterable[tuple[Any, Any]], error: float = 0.0, complete: bool = True) -> Table:
@@ -76,14 +92,14 @@ def mixed(cases: Iterable[tuple[Any, Any]], error: float = 0.0, complete: bool =
         raise OddsError("A die needs at least one face with a chance above 0.")
     if not (complete or error > 0) or error < 0:
         raise OddsError("Give the error, a bound above 0 on how far any chance may be off.")
-    return _rolled(_tallied(cases, {}), total, error, None if complete else UNKNOWN)
+    return _rolled(_tallied(cases), total, error, None if complete else UNKNOWN)
 
 
 def _in_integers(
     cases: list[tuple[Any, Any]], error: float, complete: bool
 ) -> tuple[list[tuple[Any, int]], float, bool]:
     """The arguments of `mixed` with integer shares above 0, and their bounds in the error."""
-    shares = [share if isinstance(share, int) else as_fraction(share) for _, share in cases]
+    shares = [share if type(share) in RATIONAL else as_fraction(share) for _, share in cases]
     if slack := sum(map(error_of, shares)):
         error += 2 * round_up(Fraction(min(slack, 1e300)) / (Fraction(sum(shares)) or 1))
         # A case whose share may be 0 is not known to be possible, so it goes unlisted.
@@ -97,15 +113,21 @@ def _in_integers(
     return [(case, weight) for (case, _), weight in pairs if weight], error, complete
 
 
-def _results(rule: Callable[[Any], Any], weights: Weights) -> list[tuple[Any, int]]:
-    """What a rule makes of each outcome, with that outcome's weight."""
-    meter = watch()
-    return [(rule(x), w) for x, w in weights.items() if monotonic() < meter.due or meter.read()]
-
-
 def mapped(table: Table, rule: Callable[[Any], Any]) -> Table:
     """A rule's result for each outcome. Nothing is known of what it makes of the tail."""
-    tally = _tallied(_results(rule, table.weights), {})
+    tally: Weights = {}
+    meter = watch()
+    for x, weight in table.weights.items():
+        if monotonic() > meter.due:
+            meter.read()
+        case = rule(x)
+        if type(case) not in _USUAL:
+            case = _key(case)
+        try:
+            tally[case] = tally.get(case, 0) + weight
+        except TypeError:
+            hashable(case)
+            raise
     result = _rolled(tally, table.total, table.error, table.tail and UNKNOWN)
     return _as_test(result) if table.tail else result
 
@@ -122,7 +144,7 @@ def replaced(table: Table, changes: Mapping[Any, Any]) -> Table:
     new = {same: value for face, value in changes.items() for same in spellings(face)}
     if table.tail is None or may_be_unlisted(table, new.keys() - table.weights.keys()):
         return mapped(table, lambda face: new.get(face, face))
-    tally = _tallied([(new.get(x, x), weight) for x, weight in table.weights.items()], {})
+    tally = _tallied([(new.get(x, x), weight) for x, weight in table.weights.items()])
     result = _rolled(tally, table.total, table.error, tail_without(table, new.keys()))
     if result.tail is None:
         return result
@@ -136,16 +158,22 @@ def combined(left: Table, right: Table, rule: Callable[[Any, Any], Any]) -> Tabl
     """A rule's result for each pair of outcomes of two independent rolls."""
     require("seconds", len(left.weights) * len(right.weights) * 5e-8)
     tally: Weights = {}
-    meter, others = watch(), right.weights.items()
+    meter, others, slow = watch(), list(right.weights.items()), True
     for x, weight in left.weights.items():
-        _tallied(
-            [
-                (rule(x, y), weight * w)
-                for y, w in others
-                if monotonic() < meter.due or meter.read()
-            ],
-            tally,
-        )
+        started = monotonic()
+        for y, other in others:
+            if slow and monotonic() > meter.due:
+                meter.read()
+            case = rule(x, y)
+            if type(case) not in _USUAL:
+                case = _key(case)
+            try:
+                tally[case] = tally.get(case, 0) + weight * other
+            except TypeError:
+                hashable(case)
+                raise
+        now = monotonic()
+        slow = now > meter.due or now > started + 0.001  # Else the clock is read once a row.
         if len(tally) > 1000:
             require("outcomes", len(tally))
     tail = (left.tail or right.tail) and UNKNOWN
@@ -192,9 +220,11 @@ def tail_without(table: Table, faces: Faces) -> Span | None:
 def split(table: Table, faces: Faces) -> tuple[Weights, Weights]:
     """The weights of the listed outcomes that match, and of the others."""
     halves: tuple[Weights, Weights] = {}, {}
-    verdicts = _results(matching(faces), table.weights)
-    for x, (matches, weight) in zip(table.weights, verdicts, strict=True):
-        halves[not matches][x] = weight
+    matches, meter = matching(faces), watch()
+    for x, weight in table.weights.items():
+        if monotonic() > meter.due:
+            meter.read()
+        halves[not matches(x)][x] = weight
     return halves
 
 

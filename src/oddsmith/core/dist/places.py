@@ -1,10 +1,11 @@
 """Rolls whose outcomes are tuples: named rolls seen together, and each place of one alone."""
 
 import math
+import operator
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from itertools import product, starmap
+from itertools import islice, product, repeat, starmap
 from time import monotonic
 from typing import Any
 
@@ -12,7 +13,7 @@ from oddsmith.budget import watch
 from oddsmith.core.dist.mixing import restricted, thinned_tail
 from oddsmith.core.dist.table import Table, settled
 from oddsmith.core.dist.tails import UNKNOWN, Span
-from oddsmith.core.dist.weights import Weights, foresee, relabelled
+from oddsmith.core.dist.weights import Weights, foresee
 from oddsmith.errors import Misuse, OddsError
 
 
@@ -40,13 +41,18 @@ def _record(names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
 
 def together(parts: Mapping[str, Table]) -> Table:
     """Independent rolls as one roll of named tuples."""
-    record, tables, meter = record_type(parts), list(parts.values()), watch()
+    record: Any = record_type(parts)
+    tables, meter = list(parts.values()), watch()
     total = math.prod(table.total for table in tables)
     foresee(math.prod(len(table.weights) for table in tables), total.bit_length())
-    rolls = starmap(record, product(*(table.weights for table in tables)))
-    ways = map(math.prod, product(*(table.weights.values() for table in tables)))
+    rolls = map(tuple.__new__, repeat(record), product(*(table.weights for table in tables)))
+    ways = [1]
+    for table in tables:
+        ways = list(starmap(operator.mul, product(ways, table.weights.values())))
     pairs = zip(rolls, ways, strict=True)
-    weights = {roll: weight for roll, weight in pairs if monotonic() < meter.due or meter.read()}
+    weights: Weights = {}
+    while len(weights) < len(ways) and (monotonic() < meter.due or meter.read()):
+        weights.update(islice(pairs, 10_000))
     cut = any(table.tail for table in tables)
     tail = Span(places=tuple([table.span() for table in tables])) if cut else None
     return settled(weights, total, sum(table.error for table in tables), tail)
@@ -68,7 +74,11 @@ def index_of(table: Table, place: int | str) -> int:
 def marginal(table: Table, index: int) -> Table:
     """One place alone."""
     tail = table.tail and (table.tail.places[index] if table.tail.places else UNKNOWN)
-    return settled(relabelled(table.weights, lambda x: x[index]), table.total, table.error, tail)
+    weights: Weights = {}
+    for roll, weight in table.weights.items():
+        place = roll[index]
+        weights[place] = weights.get(place, 0) + weight
+    return settled(weights, table.total, table.error, tail)
 
 
 def conditional(table: Table, index: int, known: int) -> dict[Any, Table]:

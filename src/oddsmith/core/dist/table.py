@@ -116,10 +116,13 @@ def blend(
         if not (tail and tail.sharp) and too_long(outer.bit_length(), len(cases), error):
             shares, slack = shorten(dict(enumerate(w for _, w in cases)), outer, False)
             cases, error = [(case, shares[i]) for i, (case, _) in enumerate(cases)], error + slack
-    scale, share_bits = 1, max([weight for _, weight in cases]).bit_length()
+    scale, share_bits = 1, 0
     for total in {case.total for case, _ in cases}:
         scale = math.lcm(scale, total)
-        bits, sharp = scale.bit_length(), bool(tail and tail.sharp)
+        if (bits := scale.bit_length()) <= SHORT_BITS:
+            continue
+        share_bits = share_bits or max([weight for _, weight in cases]).bit_length()
+        sharp = bool(tail and tail.sharp)
         if too_long(bits, 64 if error else 1, error, sharp=sharp, times_bits=share_bits):
             # Flooring scale // total now moves each case's share by under 2^-spare of itself.
             spare = 64 + rounded_bits()
