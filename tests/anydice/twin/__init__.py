@@ -4,6 +4,7 @@ It walks the program, runs every case of every call and remembers nothing.
 """
 
 import re
+from functools import partial, reduce
 from itertools import product
 from math import prod
 
@@ -19,24 +20,25 @@ def run(source, most_steps=20_000):
     return interpreter.outputs
 
 
-def kept(choose, *pools):
-    """The sum of the dice that `choose` keeps from a roll of the pools, sorted from the highest."""
-    every = {(): 1}
-    for pool in pools:
-        every = values.combine(tuple.__add__, every, rolls(pool, highest_first=True))
-    return Pool(mix((sum(choose(sorted(roll, reverse=True))), p) for roll, p in every.items()))
+def kept(n, start, *pools):
+    """The sum of the first n dice that `start` leaves of a roll, sorted from the highest."""
+    if n <= 0:
+        return Pool({0: 1})
+    each = [rolls(pool, highest_first=True) for pool in pools if pool.faces] or [{}]
+    every = reduce(partial(values.combine, tuple.__add__), each)
+    return Pool(mix((sum(start(sorted(roll, reverse=True))[:n]), p) for roll, p in every.items()))
 
 
 def highest(n, *pools):
-    return kept(lambda roll: roll[: max(n, 0)], *pools)
+    return kept(n, lambda roll: roll, *pools)
 
 
 def lowest(n, *pools):
-    return kept(lambda roll: roll[::-1][: max(n, 0)], *pools)
+    return kept(n, lambda roll: roll[::-1], *pools)
 
 
 def middle(n, pool):
-    return kept(lambda roll: roll[max(len(roll) - n, 0) // 2 :][: max(n, 0)], pool)
+    return kept(n, lambda roll: roll[max(len(roll) - n, 0) // 2 :], pool)
 
 
 def explode(pool, depth):
