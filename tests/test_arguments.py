@@ -122,7 +122,7 @@ def test_each_front_end_tells_its_own_way_past_a_limit():
         "with `oddsmith serve --limit outcomes=1000`."
     )
     told = oddsmith("dice", "d1000", "--limit", "outcomes=100").errors
-    assert told.endswith("with --limit outcomes=1000.\n")
+    assert "Raise it with --limit outcomes=1000, or in Python" in told
 
 
 @pytest.mark.parametrize("command", sorted(catalog()))

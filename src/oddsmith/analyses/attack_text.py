@@ -22,7 +22,7 @@ def read_roll(field: str, text: str) -> Dist[int]:
         raise BadArgument(field, f"`{field}` is too large. {error.reason}") from None
     except OddsError as error:
         cause = f"{error.cause} {error.hint}" if isinstance(error, SourceError) else str(error)
-        cause = cause.replace("Choose one with `dialect`.", "Write it another way.").strip()
+        cause = re.sub("Choose one with `dialect`.*", "Write it another way.", cause).strip()
         raise BadArgument(field, f"`{field}` must be a number or dice. {cause}") from None
     if reading.test or reading.labels or any(x != int(x) for x in reading.dist.outcomes()):
         raise BadArgument(field, f"`{field}` must be a whole number or dice alone, such as 2d6+1.")

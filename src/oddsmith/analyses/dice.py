@@ -9,7 +9,7 @@ from oddsmith.budget import require, tick
 from oddsmith.core import Dist, P
 from oddsmith.errors import BadArgument, OddsError, SourceError, TooLarge
 from oddsmith.languages.notation import DialectName, Reading, interpret, needs_dialect
-from oddsmith.report import Cell, Report, Table, how_often, number
+from oddsmith.report import Cell, Report, Table, how_often, number, percent
 
 # Words with no number or die in them carry on a label, as in "1d20 Initiative, quickly".
 _NEXT_ROLL = r"(?i)[^,]*?(?:\d|d%|\bdf\b)|\s*(?:,|$)"
@@ -106,7 +106,7 @@ def _several(rolls: dict[str, Dist[Any]], tests: bool) -> tuple[str, dict[str, C
     ranked = len(means) == len(rolls)
     best, rival, *others = sorted(rolls, key=means.__getitem__, reverse=True) if ranked else rolls
     wins, ties = P(rolls[best] > rolls[rival]), P(rolls[best].eq(rolls[rival]))
-    contest = f"{how_often(wins)}, and they tie {how_often(ties)}."
+    contest = f"with chance {percent(wins)}, and they tie with chance {percent(ties)}."
     if not ranked:
         answer = f"Not every average is known; {best} rolls higher than {rival} {contest}"
         return answer, {"best": None, "mean": None, "beats_next": wins, "ties_next": ties}

@@ -27,7 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("Stopped.", 130)
     except TooLarge as error:
-        return _fail(error.advising("--limit {}"), 2)
+        way = "--limit {0}, or in Python with `with oddsmith.limits({0}):`"
+        return _fail(error.advising(way), 2)
     except OddsError as error:
         return _fail(str(error), 2)
     except MemoryError:

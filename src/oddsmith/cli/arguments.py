@@ -5,6 +5,7 @@ most of the time that a small command takes.
 """
 
 import argparse
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -80,7 +81,8 @@ def naming(parameters: Iterable[Parameter]) -> Iterator[None]:
     try:
         yield
     except BadArgument as error:
-        raise OddsError(error.naming(_names(parameters))) from None
+        told = error.naming(_names(parameters))  # Nobody types a positional argument's name.
+        raise OddsError(re.sub(r"^Check [A-Z_]+\. ", "", told)) from None
 
 
 def reworded(report: Report, parameters: Iterable[Parameter]) -> Report:

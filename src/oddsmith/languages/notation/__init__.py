@@ -155,7 +155,8 @@ def _agreed(text: Text, meanings: dict[Meaning, list[Dialect]]) -> tuple[Meaning
         raise OddsError("\n".join(lines))
     if re.search(r"x\d", text.packed):
         lines.append("To multiply, write * for x.")
-    raise BadArgument("dialect", "\n".join([*lines, "Choose one with `dialect`."]))
+    lines.append("Choose one with `dialect` (in Python, dialect=...).")
+    raise BadArgument("dialect", "\n".join(lines))
 
 
 def _objections(text: Text) -> Iterator[str]:
