@@ -5,7 +5,7 @@ Every statement has a line of its own, so that a mistake's line says which state
 
 SMALL = ["d2", "d3", "d4", "2d2", "d{-1,0,0,2}", "d{0,1,5}", "(d2*3)", "d1"]
 POOLS = ["d6", "2d3", "2d4", "3d3", "4d2", "3d4", "4d3", "2d{-1,0,0,2}", "3d(d2+1)", "(-2d3)"]
-ODD = ["d{}", "2d{}", "{}", "0d2", "d0", "{2,0,1}", "12", "(d2d2)", "1d(2d2)"]
+ODD = ["d{}", "2d{}", "{}", "0d2", "d0", "{2,0,1}", "12", "(d2d2)", "1d(2d2)", "(d2d{})"]
 COMPARISONS = ["=", "!=", "<", "<=", ">", ">="]
 OPERATORS = ["+", "+", "-", "-", "*", "/", "&", "|", *COMPARISONS]
 KINDS = [":n", ":n", ":s", ":s", ":d", ""]

@@ -171,6 +171,8 @@ def at(positions, value, highest_first):
 
     if isinstance(positions, Pool):
         raise Mistake("position")
+    if value is FACELESS and 1 not in members(positions):
+        return Pool({0: 1})
     if isinstance(value, Pool):
         return Pool(mix((picked(roll), p) for roll, p in rolls(value, highest_first).items()))
     if isinstance(value, tuple):
