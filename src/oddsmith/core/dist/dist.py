@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Never, TypeVar
 
 from oddsmith import report
 from oddsmith.budget import current, require
-from oddsmith.core.dist import arithmetic, mixing, places, repeats, statistics
+from oddsmith.core.dist import arithmetic, mixing, places, repeats, statistics, steps
 from oddsmith.core.dist.arithmetic import Operation
 from oddsmith.core.dist.outcomes import Faces, as_rule, exact, listed
 from oddsmith.core.dist.readings import Readings
@@ -121,7 +121,7 @@ class Dist(Readings[T]):
         """
         if not callable(rule) and isinstance(rule, Mapping):
             return dist_of(mixing.replaced(self._table, rule))
-        return dist_of(mixing.mapped(self._table, as_rule(rule)))
+        return dist_of(steps.applied(as_rule(rule), self._table))
 
     def combine(self, other: Any, rule: Callable[[Any, Any], Any]) -> "Dist[Any]":
         """Roll this and another, and apply a rule to the pair.
@@ -129,7 +129,7 @@ class Dist(Readings[T]):
         >>> d(2).combine(d(2), lambda a, b: abs(a - b))
         Dist({0: 1, 1: 1})
         """
-        return dist_of(mixing.combined(self._table, table_of(other), as_rule(rule)))
+        return dist_of(steps.applied(as_rule(rule), self._table, table_of(other)))
 
     def given(self, condition: Faces) -> "Dist[T]":
         """The same roll, once it is known to meet a condition.

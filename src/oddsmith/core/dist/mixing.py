@@ -129,10 +129,10 @@ def mapped(table: Table, rule: Callable[[Any], Any]) -> Table:
             hashable(case)
             raise
     result = _rolled(tally, table.total, table.error, table.tail and UNKNOWN)
-    return _as_test(result) if table.tail else result
+    return as_test(result) if table.tail else result
 
 
-def _as_test(table: Table) -> Table:
+def as_test(table: Table) -> Table:
     """A rule that gives True and False, and nothing else, is a test: it has no other result."""
     if table.tail and len(table.weights) == 2 and {*map(type, table.weights)} == {bool}:
         return Table(table.weights, table.total, table.error)
@@ -177,7 +177,7 @@ def combined(left: Table, right: Table, rule: Callable[[Any, Any], Any]) -> Tabl
         if len(tally) > 1000:
             require("outcomes", len(tally))
     tail = (left.tail or right.tail) and UNKNOWN
-    return _as_test(_rolled(tally, left.total * right.total, left.error + right.error, tail))
+    return as_test(_rolled(tally, left.total * right.total, left.error + right.error, tail))
 
 
 def may_be_unlisted(table: Table, faces: Faces) -> bool:
