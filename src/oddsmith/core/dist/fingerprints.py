@@ -129,7 +129,11 @@ def _is_steady(value: Any) -> bool:
         return value.__name__ in _STEADY_MODULES
     if not isinstance(value, BuiltinFunctionType | type):
         return False
-    if value in _STEADY_BUILTINS or value in (Counter, defaultdict) or value.__module__ in _STEADY_MODULES:
+    if (
+        value in _STEADY_BUILTINS
+        or value in (Counter, defaultdict)
+        or value.__module__ in _STEADY_MODULES
+    ):
         return True
     return isinstance(value, type) and (
         _is_record(value) or _is_bare_enum(value) or _is_engine(value.__module__)
