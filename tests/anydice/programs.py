@@ -138,6 +138,30 @@ def recursion(w):
         output [f {die} and 2]"""
 
 
+def changing_depth(w):
+    """The same call from several depths, so that only some of its runs are cut short."""
+    step = w.pick(["1 + [down N - 1]", "d2 + [down N - 1]", "[down N - d2] + 1", "[down N - 1]"])
+    end = w.pick(["0", "[absolute N]", "d2", "[explode d2]"])
+    calls = [f"output [wait {w.pick('0123')} for {w.pick(['1', '2', 'd2'])}]" for _ in range(5)]
+    return f"""set "maximum function depth" to {w.pick("3456")}
+        function: down N:n {{ if N <= 0 {{ result: {end} }} result: {step} }}
+        function: wait K:n for X {{ if K {{ result: [wait K - 1 for X] }} result: [down X] }}
+        {" ".join(calls)}"""
+
+
+def carried_over(w):
+    """Each case sees what earlier ones assigned, even those whose parameters it cannot read."""
+    kind, names = w.pick([("A:n", "AH"), ("R:s", "RH")])
+    change = w.pick(["H: H + 1", "H: !H", f"H: H + {w.term(names)}", f"H: {w.term(names)}"])
+    return f"""function: seen {{ result: H }}
+        function: f {kind} and B:n {{
+        {w.pick([change, f"if {w.test(names)} {{ {change} }}"])}
+        result: {w.pick(["H", "[seen]", "H * B", f"H + {w.term(names)}"])}
+        }}
+        output [f {w.die(POOLS)} and {w.die(SMALL)}]
+        output H"""
+
+
 def dynamic_scope(w):
     """The same call, after a change to something that it reads but is not passed."""
     change = w.pick([
@@ -198,7 +222,8 @@ def mistakes(w):
 
 
 FAMILIES = [
-    several_dice, sorted_rolls, loop_over_a_roll, recursion, dynamic_scope, any_values, mistakes,
+    several_dice, sorted_rolls, loop_over_a_roll, recursion, changing_depth, carried_over,
+    dynamic_scope, any_values, mistakes,
 ]  # fmt: skip
 
 
