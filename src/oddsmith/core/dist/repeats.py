@@ -6,9 +6,10 @@ from fractions import Fraction
 from oddsmith.budget import metered, require, tick
 from oddsmith.core.dist.arithmetic import add, divide, multiply, negate
 from oddsmith.core.dist.digits import Digits
+from oddsmith.core.dist.long_sums import long_sum
 from oddsmith.core.dist.mixing import may_be_unlisted, restricted, split, tail_without
 from oddsmith.core.dist.outcomes import RATIONAL, Faces, named_faces, numerators, times, whole
-from oddsmith.core.dist.rounding import TAIL, too_long
+from oddsmith.core.dist.rounding import TAIL, too_long, too_slow_to_mix
 from oddsmith.core.dist.table import (
     Table,
     always,
@@ -19,7 +20,7 @@ from oddsmith.core.dist.table import (
     within_roll,
 )
 from oddsmith.core.dist.tails import Span, added, multiplied, repeats_size
-from oddsmith.core.dist.weights import dense_power, is_dense, random_power, relabelled
+from oddsmith.core.dist.weights import dense_power, foresee, is_dense, mixes_densely, random_power, relabelled
 from oddsmith.errors import OddsError
 from oddsmith.numbers import as_count, round_up
 
@@ -47,12 +48,17 @@ def repeat(die: Table, count: int, *, shed: bool = False) -> Table:
             return divide(repeat(tops, count), scale)
     # The outcomes that are not negligible grow only as a square root.
     sums = count * max(1, faces - 1)
-    require("outcomes", sums // math.isqrt(count) if shed or die.tail else sums)
+    require("outcomes", sums if count > 10**15 else sums // math.isqrt(count))
     bits = count * math.log2(die.total)
+    dense, long = is_dense(die.weights, count), too_long(bits, sums, die.error, sharp=die.sharp)
+    if not (shed or die.tail):
+        if dense and long and (rough := long_sum(always(count), die, None)):
+            return rough
+        require("outcomes", sums)
     shed = shed and sums > 4096 and too_long(bits, sums // 64, TAIL, sharp=True)
-    if not is_dense(die.weights, count):
+    if not dense:
         return _one_by_one(die, count)
-    if shed or too_long(bits, sums, die.error, sharp=die.sharp):
+    if shed or long:
         return _by_halves(die, count, shed)
     tail = None
     if die.tail:
@@ -87,15 +93,21 @@ def repeat_randomly(counts: Table, die: Table) -> Table:
     if not whole(numbers):
         numbers = relabelled(numbers, lambda n: as_count(n, "The number of dice", least=None))
     most = max(map(abs, numbers))
-    require("outcomes", most * max(1, len(die.weights) - 1))
+    sums = most * max(1, len(die.weights) - 1)
+    require("outcomes", sums if most > 10**15 else sums // math.isqrt(most or 1))
     tail = joined_tail(multiplied, counts, die)
     if die.tail:  # One unlisted die among many can fall anywhere.
         tail = multiplied(counts.span(), die.span())
-    bits = most * math.log2(die.total)
-    if not too_long(bits, most * len(die.weights), die.error):
-        weights = random_power(numbers, die.weights)
-        if weights is not None:
-            return settled(weights, None, counts.error + most * die.error, tail)
+    if mixes_densely(numbers, die.weights):
+        error = counts.error + most * die.error
+        bits = most * math.log2(die.total) + counts.total.bit_length()
+        sharp = counts.sharp and die.sharp
+        if not (too_long(bits, sums, error, sharp=sharp) or too_slow_to_mix(bits, sums)):
+            foresee(sums, bits)
+            return settled(random_power(numbers, die.weights), None, error, tail)
+        if rough := long_sum(Table(numbers, counts.total, counts.error, counts.tail), die, tail):
+            return rough
+    require("outcomes", sums)
     cases, last, running = [], 0, always(0)
     for count in sorted(numbers):
         running = add(running, repeat(die, count - last)) if last > 0 else repeat(die, count)

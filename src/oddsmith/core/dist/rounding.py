@@ -51,6 +51,16 @@ def too_long(bits: float, outcomes: float, error: float, *, sharp: bool = False,
     return bits > 2**16 or bits * outcomes > 2**30 or bits * bits * outcomes > 2**43
 
 
+def too_slow_to_mix(bits: float, outcomes: float) -> bool:
+    """Whether the sum of a rolled number of dice should be rounded, though it is not `too_long`."""
+    return bits > rounded_bits() and bits * outcomes > 2**26 and not current().exact
+
+
+def bits_for_window(outcomes: float) -> int:
+    """The bits kept in a sum with this many outcomes that are not negligible."""
+    return rounded_bits() - 40 * (outcomes > 100_000)
+
+
 def shorten(weights: Weights, total: int, drop_negligible: bool) -> tuple[Weights, float]:
     """Weights rounded to `rounded_bits()`, and the error that this adds."""
     excess = max(0, total.bit_length() - rounded_bits())

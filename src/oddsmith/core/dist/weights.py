@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import accumulate, compress, repeat
 from typing import Any, TypeAlias
 
@@ -236,13 +237,41 @@ def power(base: fmpz_poly, count: int) -> fmpz_poly:
     return half * half * base if count % 2 else half * half
 
 
-def random_power(counts: Weights, weights: Weights) -> Weights | None:
-    """The weights of a rolled number of rolls, or None unless both are dense and not negative."""
-    if not whole(weights) or min(min(counts), min(weights)) < 0:
-        return None
-    most, high, total = max(counts), max(weights), sum(weights.values())
-    if high > 4 * len(weights) or most > 8 * len(counts):
-        return None
-    foresee(most * high + 1, most * math.log2(total))
-    outer = [counts.get(count, 0) * total ** (most - count) for count in range(most + 1)]
-    return spread(fmpz_poly(outer)(fmpz_poly(coefficients(weights, 0, high))), 0)
+def mixes_densely(counts: Weights, weights: Weights) -> bool:
+    """Whether sums of a rolled number of rolls are integers that fill a good part of their range."""
+    if len(counts) < 2 or min(counts) < 0 or not (whole(weights) and any(weights)):
+        return False
+    reach = (max(0, *weights) - min(0, *weights)) // math.gcd(*weights)
+    return reach <= 4 * len(weights) and max(counts) - min(counts) <= 8 * len(counts)
+
+
+def random_power(counts: Weights, weights: Weights) -> Weights:
+    """The weights of a rolled number of rolls, where that `mixes_densely`."""
+    fewest, most, low, high = min(counts), max(counts), min(weights), max(weights)
+    stride = math.gcd(*weights)
+    die = fmpz_poly(coefficients(weights, low, high, stride))
+    start, sums = composed(coefficients(counts, fewest, most), die, low // stride)
+    return spread(sums * power(die, fewest), start * stride + fewest * low, stride)
+
+
+def composed(counts: list[int], die: fmpz_poly, low: int) -> tuple[int, fmpz_poly]:
+    """The lowest sum and the weights from there, when 0, 1, ... dice have these weights.
+
+    `die` has the weights of the faces from `low` up.
+    """
+    # A die that is not rolled counts as one whose whole weight is on 0.
+    rolled, unrolled, total = die.left_shift(max(low, 0)), max(-low, 0), die(1)
+    powers = cache(lambda count: power(rolled, count))
+
+    def block(first: int, size: int) -> fmpz_poly:
+        if size == 1:
+            return fmpz_poly([counts[first]])
+        if size <= 16 and not unrolled:
+            scaled = [counts[first + n] * total ** (size - 1 - n) for n in range(size)]
+            return fmpz_poly(scaled)(rolled)
+        tick()
+        few, many = size // 2, size - size // 2
+        early = (block(first, few) * total**many).left_shift(unrolled * many)
+        return early + block(first + few, many) * powers(few)
+
+    return -unrolled * (len(counts) - 1), block(0, len(counts))
