@@ -10,6 +10,7 @@ from oddsmith.core import Dist, P
 from oddsmith.errors import BadArgument, OddsError, SourceError, TooLarge
 from oddsmith.languages.notation import DialectName, Reading, interpret, needs_dialect
 from oddsmith.report import Cell, Report, Table, how_often, number, percent
+from oddsmith.numbers import as_figure
 
 # Words with no number or die in them carry on a label, as in "1d20 Initiative, quickly".
 _NEXT_ROLL = r"(?i)[^,]*?(?:\d|d%|\bdf\b)|\s*(?:,|$)"
@@ -90,7 +91,9 @@ def _one(label: str, roll: Dist[Any]) -> tuple[str, dict[str, Cell]]:
     answer = f"{label} has no known average" if mean is None else f"{label} averages {number(mean)}"
     if ends := known(lambda: (roll.quantile(Fraction(1, 20)), roll.quantile(Fraction(19, 20)))):
         low, high = ends
-        figures["usual_chance"] = usual = P(roll.map(lambda result: low <= result <= high))
+        weight = sum([w for result, w in roll.weights.items() if low <= result <= high])
+        sure = weight == roll.total and roll.complete
+        figures["usual_chance"] = usual = as_figure(weight, roll.total, 0.0 if sure else roll.error)
         where = (
             f"exactly {number(low)}"
             if low == high

@@ -1,11 +1,12 @@
 """Running an AnyDice program."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 from oddsmith.analyses.catalog import FileText, analysis
-from oddsmith.analyses.views import Outputs, ViewName, distinct, known, view_parts
+from oddsmith.analyses.views import Outputs, ViewName, view_parts
 from oddsmith.errors import OddsError
-from oddsmith.report import Cell, Report, number, percent
+from oddsmith.report import Cell, Report, Table, number, percent
 
 _EXAMPLE = """\
 output [highest 3 of 4d6] named "4d6, drop the lowest"
@@ -33,18 +34,21 @@ def run(program: Annotated[str, FileText()], *, view: ViewName = "table") -> Rep
             "This program has no output. Add a line such as `output 3d6`, in lower case "
             "and outside any comment."
         )
+    parts = view_parts(outputs, view)
+    # A million outcomes are slow to read, so the answer takes its figures from the summary.
+    summary = view_parts(outputs, "summary")[0] if view == "export" else parts[0]
+    assert isinstance(summary, Table)
     figures: dict[str, Cell] = {"outputs": len(outputs)}
-    if len(outputs) == 1 and (dist := outputs[0][1]) is not None:
-        figures["mean"] = known(dist.mean)
-    return Report("AnyDice program", _answer(outputs), notes, view_parts(outputs, view), figures)
+    if len(outputs) == 1 and outputs[0][1] is not None:
+        figures["mean"] = summary.rows[0][1]
+    return Report("AnyDice program", _answer(outputs, summary.rows), notes, parts, figures)
 
 
-def _answer(outputs: Outputs) -> str:
-    names = distinct([name for name, _ in outputs])
-    filled = [(n, x) for n, (_, x) in zip(names, outputs, strict=True) if x is not None]
+def _answer(outputs: Outputs, summary: Sequence[Sequence[Any]]) -> str:
+    filled = [(row, x) for row, (_, x) in zip(summary, outputs, strict=True) if x is not None]
     if not filled:
         return "No output has any outcomes: each is the empty die or an empty sequence."
-    means = [(mean, name) for name, dist in filled if (mean := known(dist.mean)) is not None]
+    means = [(mean, name) for (name, mean, *_), _ in filled if mean is not None]
     if len(means) < len(filled):
         return "Some results are too large to average with rounded chances. Ask for exact ones."
     if len(filled) > 1:
@@ -57,8 +61,8 @@ def _answer(outputs: Outputs) -> str:
             f"Of {len(outputs):,} outputs, {_quoted(highest)} has the highest mean, {number(high)},"
             f" and {_quoted(lowest)} the lowest, {number(low)}."
         )
-    name, dist = _quoted(filled[0][0]), filled[0][1]
-    least, most = known(dist.lowest), known(dist.highest)
+    (label, _, _, least, most), dist = filled[0]
+    name = _quoted(label)
     average = f"{name} averages {number(means[0][0])}"
     if least is None or most is None:
         return f"{average}."

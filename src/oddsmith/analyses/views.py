@@ -97,8 +97,8 @@ def _results(dists: dict[str, Dist[Any]]) -> set[Any]:
 
 
 def _fit_side_by_side(dists: dict[str, Dist[Any]]) -> bool:
-    if len(dists) > _MOST_SIDE_BY_SIDE:
-        return False
+    if not 1 < len(dists) <= _MOST_SIDE_BY_SIDE:
+        return len(dists) == 1
     rows, filled = len(_results(dists)), sum(len(dist.weights) for dist in dists.values())
     return rows <= 12 or 3 * filled >= rows * len(dists)
 

@@ -20,7 +20,7 @@ from oddsmith.core.dist.tails import Span, multiplied
 from oddsmith.core.dist.weights import Weights, coefficients, composed, lattice, spread
 from oddsmith.numbers import round_up
 
-_BLOCK = 16  # This many neighbouring numbers of dice are worked out together, exactly.
+_BLOCK_BITS = 80  # Neighbouring counts are worked out together, exactly, up to weights this long.
 
 
 class _Window(NamedTuple):
@@ -67,11 +67,13 @@ def long_sum(counts: Table, die: Table, tail: Span | None) -> Table | None:
     if (possible := sums_of(counts.weights, faces)) is None:
         return None
     size = sum(stretch.stop - stretch.start for stretch in possible)
-    bits = bits_for_window(_width(_likely(counts, rounded_bits()), faces, rounded_bits()))
+    bits = bits_for_window(_width(_likely(counts, rounded_bits()), faces, rounded_bits()), most)
     shares = _likely(counts, bits)
     require("outcomes", min(size, _width(shares, faces, bits)))
     low, high = min(faces), max(faces)
     one = _Window(low, fmpz_poly(coefficients(faces, low, high)), die.total)
+    if die.total.bit_length() > bits:
+        one = _trimmed(low, one.weights * (1 << bits) // die.total, 1 << bits)
     window = _power(one, min(shares), 1 << bits)
     if fewest < most:
         window = _mixture(shares, one, 1 << bits).times(window)
@@ -121,15 +123,15 @@ def _mixture(counts: Weights, die: _Window, total: int) -> _Window:
     once the second has been given a block's worth of dice more.
     """
     shares = coefficients(counts, min(counts), max(counts))
-    parts = []
-    for first in range(0, len(shares), _BLOCK):
-        block = shares[first : first + _BLOCK]
+    size, parts = _BLOCK_BITS // die.total.bit_length() or 1, []
+    for first in range(0, len(shares), size):
+        block = shares[first : first + size]
         low, weights = composed(block, die.weights, die.low)
         parts.append(_Window(low, weights // die.total ** (len(block) - 1), total))
         tick()
     step = None
     while len(parts) > 1:
-        step = step.times(step) if step else _power(die, _BLOCK, total)
+        step = step.times(step) if step else _power(die, size, total)
         pairs = zip(parts[::2], parts[1::2], strict=False)
         parts = [a.plus(b.times(step)) for a, b in pairs] + parts[len(parts) // 2 * 2 :]
     return parts[0]

@@ -9,7 +9,7 @@ from oddsmith.core.dist.digits import Digits
 from oddsmith.core.dist.long_sums import long_sum
 from oddsmith.core.dist.mixing import may_be_unlisted, restricted, split, tail_without
 from oddsmith.core.dist.outcomes import RATIONAL, Faces, named_faces, numerators, times, whole
-from oddsmith.core.dist.rounding import TAIL, too_long, too_slow_to_mix
+from oddsmith.core.dist.rounding import TAIL, rounded_bits, too_long, too_slow_to_mix
 from oddsmith.core.dist.table import (
     Table,
     always,
@@ -23,6 +23,8 @@ from oddsmith.core.dist.tails import Span, added, multiplied, repeats_size
 from oddsmith.core.dist.weights import dense_power, foresee, is_dense, mixes_densely, random_power, relabelled
 from oddsmith.errors import OddsError
 from oddsmith.numbers import as_count, round_up
+
+_COUNTLESS = 10**15  # More dice than this are refused before their number can overflow a float.
 
 
 def repeat(die: Table, count: int, *, shed: bool = False) -> Table:
@@ -40,21 +42,22 @@ def repeat(die: Table, count: int, *, shed: bool = False) -> Table:
     if not whole(die.weights):
         if not die.error and (digits := Digits.for_sum((die.weights, count))):
             total = repeat(Table(digits.coded(die.weights), die.total), count)
-            return Table(digits.decoded(total.weights), total.total, total.error)
+            tail = total.tail and multiplied(Span.of([count]), die.span())
+            return Table(digits.decoded(total.weights), total.total, total.error, tail)
         if RATIONAL.issuperset(map(type, die.weights)):
             scale = always(numerators(die.weights)[1])
             scaled = multiply(die, scale)
             tops = Table(relabelled(scaled.weights, int), scaled.total, scaled.error, scaled.tail)
             return divide(repeat(tops, count), scale)
-    # The outcomes that are not negligible grow only as a square root.
     sums = count * max(1, faces - 1)
-    require("outcomes", sums if count > 10**15 else sums // math.isqrt(count))
+    if count > _COUNTLESS:
+        require("outcomes", sums)
     bits = count * math.log2(die.total)
     dense, long = is_dense(die.weights, count), too_long(bits, sums, die.error, sharp=die.sharp)
-    if not (shed or die.tail):
-        if dense and long and (rough := long_sum(always(count), die, None)):
-            return rough
-        require("outcomes", sums)
+    if dense and long and not (shed or die.tail) and (rough := long_sum(always(count), die, None)):
+        return rough
+    # The outcomes that are not negligible grow only as a square root.
+    require("outcomes", sums // math.isqrt(count) if shed or die.tail else sums)
     shed = shed and sums > 4096 and too_long(bits, sums // 64, TAIL, sharp=True)
     if not dense:
         return _one_by_one(die, count)
@@ -92,22 +95,23 @@ def repeat_randomly(counts: Table, die: Table) -> Table:
     numbers = counts.weights
     if not whole(numbers):
         numbers = relabelled(numbers, lambda n: as_count(n, "The number of dice", least=None))
+        counts = Table(numbers, counts.total, counts.error, counts.tail)
+    if len(die.weights) == 1 and whole(die.weights) and not die.error:
+        return multiply(counts, die)
     most = max(map(abs, numbers))
-    sums = most * max(1, len(die.weights) - 1)
-    require("outcomes", sums if most > 10**15 else sums // math.isqrt(most or 1))
     tail = joined_tail(multiplied, counts, die)
     if die.tail:  # One unlisted die among many can fall anywhere.
         tail = multiplied(counts.span(), die.span())
-    if mixes_densely(numbers, die.weights):
+    if most <= _COUNTLESS and mixes_densely(numbers, die.weights):
         error = counts.error + most * die.error
         bits = most * math.log2(die.total) + counts.total.bit_length()
         sharp = counts.sharp and die.sharp
         if not (too_long(bits, sums, error, sharp=sharp) or too_slow_to_mix(bits, sums)):
             foresee(sums, bits)
             return settled(random_power(numbers, die.weights), None, error, tail)
-        if rough := long_sum(Table(numbers, counts.total, counts.error, counts.tail), die, tail):
+        if rough := long_sum(counts, die, tail):
             return rough
-    require("outcomes", sums)
+    require("outcomes", most * max(1, len(die.weights) - 1))
     cases, last, running = [], 0, always(0)
     for count in sorted(numbers):
         running = add(running, repeat(die, count - last)) if last > 0 else repeat(die, count)
@@ -169,9 +173,15 @@ def explode(die: Table, faces: Faces, depth: int | None) -> Table:
         # The roll is a run of bursts and then a stop. After `depth` bursts any face ends it, or,
         # if the rolling is endless, a stop stands for all that could follow.
         hit, total, stop = share.numerator, share.denominator, settled(stops)
-        long = too_long(depth * math.log2(die.total), depth * len(bursts), TAIL, sharp=True)
-        slack = TAIL**2 if endless and long else 0.0  # An error lets the long sums be rounded.
-        shorter, run = _runs(Table(bursts, sum(bursts.values()), slack), hit, total, depth)
+        bits = depth * math.log2(die.total)
+        if endless:
+            long = too_long(bits, depth * len(bursts), TAIL, sharp=True)
+        else:
+            long = too_long(bits, depth * (len(die.weights) - 1), 0.0)
+        slack = TAIL**2 if long and len(bursts) > 1 else 0.0  # An error lets long sums be rounded.
+        burst = Table(bursts, sum(bursts.values()), slack)
+        shorter = repeat_randomly(_run_lengths(hit, total, depth, long), burst)
+        run = repeat(burst, depth)
         ends = add(shorter, stop), add(run, stop if endless else listed)
         roll = blend([(ends[0], total**depth - hit**depth), (ends[1], hit**depth)])
     size = repeats_size(share + Fraction(die.error)) if endless else depth + 1
@@ -194,15 +204,11 @@ def _beyond(depth: int, burst: Span, stop: Span, size: float) -> Span:
     )
 
 
-def _runs(burst: Table, hit: int, total: int, depth: int) -> tuple[Table, Table]:
-    """The sum of a run of bursts known to be shorter than `depth`, and of one of that length."""
-    if depth <= 1:
-        return repeat(burst, 0), repeat(burst, depth)
-    tick()
-    # A short run either ends within the first `lead` rolls, or is `lead` bursts and a shorter run.
-    lead = 1 if depth % 2 else depth // 2
-    shorter, run = _runs(burst, hit, total, depth - lead)
-    early, first = (repeat(burst, 0), burst) if depth % 2 else (shorter, run)
-    late = hit**lead * total ** (depth - lead)
-    cases = [(early, total**depth - late), (add(first, shorter), late - hit**depth)]
-    return blend(cases, burst.error), add(first, run)
+def _run_lengths(hit: int, total: int, depth: int, rough: bool) -> Table:
+    """The length of a run of bursts that is known to be shorter than `depth`."""
+    # If rough, each weight is off by under `depth` units, and the first alone has this many.
+    weight = depth**2 << rounded_bits() if rough else total ** max(0, depth - 1)
+    weights = {0: weight}
+    for length in range(1, depth):
+        weights[length] = weight = weight * hit // total or 1
+    return settled(weights, None, 2.0 ** -rounded_bits() if rough else 0.0)

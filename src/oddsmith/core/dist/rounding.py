@@ -56,9 +56,9 @@ def too_slow_to_mix(bits: float, outcomes: float) -> bool:
     return bits > rounded_bits() and bits * outcomes > 2**26 and not current().exact
 
 
-def bits_for_window(outcomes: float) -> int:
-    """The bits kept in a sum with this many outcomes that are not negligible."""
-    return rounded_bits() - 40 * (outcomes > 100_000)
+def bits_for_window(outcomes: float, dice: int) -> int:
+    """The bits kept in a sum with this many likely outcomes. Its error grows with the dice."""
+    return rounded_bits() - 40 * (outcomes > 100_000 > dice)
 
 
 def shorten(weights: Weights, total: int, drop_negligible: bool) -> tuple[Weights, float]:

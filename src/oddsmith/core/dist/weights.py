@@ -242,7 +242,7 @@ def mixes_densely(counts: Weights, weights: Weights) -> bool:
     if len(counts) < 2 or min(counts) < 0 or not (whole(weights) and any(weights)):
         return False
     reach = (max(0, *weights) - min(0, *weights)) // math.gcd(*weights)
-    return reach <= 4 * len(weights) and max(counts) - min(counts) <= 8 * len(counts)
+    return reach <= max(4 * len(weights), len(counts)) and max(counts) - min(counts) <= 8 * len(counts)
 
 
 def random_power(counts: Weights, weights: Weights) -> Weights:

@@ -41,7 +41,7 @@ def abridge(table: TableContents, most: int, *, plot: bool = False) -> TableCont
     ['1 to 200', '201 to 400', '401 to 600', '601 to 800', '801 to 1000']
     """
     rows, grid = table.rows, table.across and not plot
-    ordered = isinstance(rows, Rows) and all(map(_is_finite, rows.outcomes))
+    ordered = isinstance(rows, Rows) and _are_finite(rows.outcomes)
     fits = len(rows) <= most and not (grid and len(table.columns) > most + 1)
     # Far tails would squeeze a chart, and in a table with a bound they may have no end.
     if fits and not (ordered and len(rows) > _SHORT and (plot or table.bound)):
@@ -73,8 +73,10 @@ def as_float(cell: Any) -> float | None:
         return None
 
 
-def _is_finite(outcome: object) -> bool:
-    return math.isfinite(outcome) if type(outcome) is float else type(outcome) in (int, Fraction)
+def _are_finite(outcomes: Sequence[Any]) -> bool:
+    kinds = set(map(type, outcomes))
+    floats = [x for x in outcomes if type(x) is float] if float in kinds else []
+    return kinds <= {int, float, Fraction} and all(map(math.isfinite, floats))
 
 
 def spaced(length: int, most: int) -> list[int]:
