@@ -60,7 +60,7 @@ def view_parts(outputs: Outputs, view: ViewName, *, together: bool = False) -> l
     measure: View = "exactly" if view == "table" else view
     if together or _fit_side_by_side(dists):
         chart = Chart.distribution(_TITLES[measure], dists, "Result", measure)
-        return [summary, chart, Table.distribution(_TITLES[measure], dists, "Result", [measure])]
+        return [summary, chart, chart.table]
     drawn = dict(islice(dists.items(), _MOST_DRAWN))
     title = _TITLES[measure] + (
         f", first {_MOST_DRAWN} outputs" if drawn.keys() != dists.keys() else ""

@@ -102,10 +102,10 @@ def _likely(counts: Table, bits: int) -> Weights:
 
 def _width(counts: Weights, faces: Weights, bits: int) -> float:
     """About how many sums have a chance over 2^-bits, if each count gives a bell curve."""
-    total, most = sum(faces.values()), max(counts)
+    total, most, fewest = sum(faces.values()), int(max(counts)), int(min(counts))
     mean = math.fsum(x * (weight / total) for x, weight in faces.items())
     variance = math.fsum((x - mean) ** 2 * (weight / total) for x, weight in faces.items())
-    return (most - min(counts)) * abs(mean) + 2 * math.sqrt(most * variance * bits * math.log(4))
+    return (most - fewest) * abs(mean) + 2 * math.sqrt(most * variance * bits * math.log(4))
 
 
 def _power(die: _Window, dice: int, total: int) -> _Window:

@@ -106,6 +106,8 @@ def repeat_randomly(counts: Table, die: Table) -> Table:
         error = counts.error + most * die.error
         bits = most * math.log2(die.total) + counts.total.bit_length()
         sharp = counts.sharp and die.sharp
+        ends = [n * face(die.weights) for n in (min(numbers), most) for face in (min, max)]
+        sums = (max(ends) - min(ends)) // math.gcd(*die.weights) + 1
         if not (too_long(bits, sums, error, sharp=sharp) or too_slow_to_mix(bits, sums)):
             foresee(sums, bits)
             return settled(random_power(numbers, die.weights), None, error, tail)

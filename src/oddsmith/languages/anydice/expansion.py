@@ -20,6 +20,7 @@ from oddsmith.languages.anydice.values import (
     Sequence,
     Value,
     dist_of,
+    in_full,
     number_of,
 )
 from oddsmith.numbers import round_up
@@ -36,7 +37,7 @@ class Spread:
 
     def __init__(self, place: int, kind: str, dice: DiceValue, highest_first: bool) -> None:
         self.place, self.kind, self.dice, self.highest_first = place, kind, dice, highest_first
-        source = dice.sum() if kind == "n" else dice.die()
+        source = in_full(dice.sum() if kind == "n" else dice.die())
         self.source, self.count = source, 1 if kind == "n" else dice.count
         self.size = len(source.weights)
         if self.count > 1:

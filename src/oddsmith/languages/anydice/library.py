@@ -20,6 +20,7 @@ from oddsmith.languages.anydice.values import (
     Sequence,
     Sum,
     combine,
+    in_full,
     key_of,
     number_of,
     tally,
@@ -117,7 +118,7 @@ def among_pools(high: bool, keep: int, *pools: DiceValue) -> Operand:
 
 def maximum(dice: DiceValue) -> Operand:
     """`[maximum of D]`."""
-    return 0 if dice.blank() else dice.count * max(dice.die().weights)
+    return 0 if dice.blank() else dice.count * max(in_full(dice.die()).weights)
 
 
 def reverse(value: Operand) -> Operand:

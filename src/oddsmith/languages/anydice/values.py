@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import repeat
 from typing import Any, TypeAlias, Union
 
-from oddsmith.budget import tick
+from oddsmith.budget import refuse, tick
 from oddsmith.core import Dist, as_dist, d
 from oddsmith.languages.anydice.integers import LONG_BITS, check_product, quotient, raised
 
@@ -276,12 +276,19 @@ def number_of(value: Operand) -> int:
     return +value if isinstance(value, int) else value.total()
 
 
+def in_full(die: Dist[int]) -> Dist[int]:
+    """A die whose every face is needed, refused if it is so wide that the rarest are not listed."""
+    if not die.complete:
+        refuse("outcomes", "This needs every result of a roll that has too many to list")
+    return die
+
+
 def members_of(value: Operand) -> tuple[int, ...]:
     """What a value adds to a sequence; a die gives its distinct totals."""
     if isinstance(value, Sequence):
         return value.members()
     if isinstance(value, DiceValue):
-        return () if value.blank() else tuple(value.sum().outcomes())
+        return () if value.blank() else tuple(in_full(value.sum()).outcomes())
     return (number_of(value),)
 
 
