@@ -66,6 +66,11 @@ def test_a_sum_too_wide_to_list_keeps_its_bound_and_its_ends():
     assert rough[70_000] > 0 and rough[69_999] == 0
 
 
+def test_tuples_too_wide_to_list_are_not_called_complete():
+    roll = 3_000_000 @ Dist([(0, 1), (1, 1)])
+    assert not roll.complete and roll.marginal(0).highest() == 3_000_000
+
+
 def test_a_million_fudge_dice():
     roll = 10**6 @ Dist([-1, 0, 1])
     assert (roll.lowest(), roll.highest(), roll.median()) == (-(10**6), 10**6, 0)

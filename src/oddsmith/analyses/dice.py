@@ -9,8 +9,8 @@ from oddsmith.budget import require, tick
 from oddsmith.core import Dist, P
 from oddsmith.errors import BadArgument, OddsError, SourceError, TooLarge
 from oddsmith.languages.notation import DialectName, Reading, interpret, needs_dialect
-from oddsmith.report import Cell, Report, Table, how_often, number, percent
 from oddsmith.numbers import as_figure
+from oddsmith.report import Cell, Report, Table, how_often, number, percent
 
 # Words with no number or die in them carry on a label, as in "1d20 Initiative, quickly".
 _NEXT_ROLL = r"(?i)[^,]*?(?:\d|d%|\bdf\b)|\s*(?:,|$)"
