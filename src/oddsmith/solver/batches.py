@@ -1,5 +1,6 @@
 """A large game as sparse matrices, cut into batches that are solved by policy iteration."""
 
+from array import array
 from itertools import chain, count, pairwise, repeat
 from typing import Any, TypeAlias
 
@@ -30,12 +31,12 @@ class Layout:
     """A game's nodes put in an order in which each batch leads only to itself and earlier ones."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph, size = graph, len(graph.states)
-        self.first_move, self.first_edge = np.array(graph.first_move), np.array(graph.first_edge)
-        self.targets = np.fromiter(graph.targets, np.int32, len(graph.targets))
-        self.players = np.array(graph.players, np.int8)
-        self.labels = self._components()
-        self.labels[list(graph.ends)] = -1
+        size = len(graph.states)
+        self.first_move = np.frombuffer(graph.first_move, np.int64)
+        first_edge = np.array(graph.first_edge, np.int32)
+        targets = np.frombuffer(graph.targets, np.int32)
+        self.players = np.frombuffer(graph.players, np.int8)
+        self.labels = _components(graph, targets, first_edge[self.first_move])
         # Within a component, states found later come first, which keeps the factors sparse.
         self.order = size - 1 - np.argsort(self.labels[::-1], kind="stable")
         self.place = np.empty(size, np.int32)
@@ -44,54 +45,52 @@ class Layout:
         marks = np.searchsorted(borders, np.arange(len(graph.ends), size + _BATCH, _BATCH))
         cuts = np.unique(borders[np.minimum(marks, len(borders) - 1)]).tolist()
         self.spans = [slice(low, high) for low, high in pairwise(cuts)]
-        self.weights, self.remainders, self.totals = _weights(graph)
+        weights, self.totals = _weights(graph)
+        self.weights = csr_array((weights, targets, first_edge), (len(self.totals), size))
 
-    def _components(self) -> Array:
-        """Number the components so that none leads to a later one, and check that each can end."""
-        firsts, size = self.first_edge[self.first_move], len(self.graph.states)
-        links = csr_array(
-            (np.ones(len(self.targets), bool), self.targets.copy(), firsts.astype(np.int32)),
-            (size, size),
+
+def _components(graph: Graph, targets: Array, firsts: Array) -> Array:
+    """Number the components so that none leads to a later one, and check that each can end.
+
+    All the ends count as component -1.
+    """
+    size, ends = len(graph.states), np.fromiter(graph.ends, np.int64, len(graph.ends))
+    links = csr_array((np.ones(len(targets), bool), targets.copy(), firsts.copy()), (size, size))
+    links.sum_duplicates()
+    links.data = np.broadcast_to(1.0, links.nnz)  # Or SciPy would copy it all, to make it floats.
+    groups, labels = connected_components(links, connection="strong")
+    before, after = np.repeat(labels, np.diff(links.indptr)), labels[links.indices]
+    if (after > before).any():  # SciPy numbers from the ends back, but does not promise to.
+        raise Unproven
+    crossing = before != after
+    before, after = before[crossing], after[crossing]
+    steps = csr_array((np.ones(len(before), bool), (before, after)), (groups, groups))
+    closed = np.diff(steps.indptr) == 0
+    leading = np.flatnonzero(~closed)
+    closed[labels[ends]] = False
+    if closed.any():
+        cycles.refuse_endless(graph, np.flatnonzero(labels == closed.argmax()).tolist())
+    # Components of one depth do not depend on each other, so a batch of them settles quickly.
+    depths, onward, borders = [0] * groups, steps.indices.data, steps.indptr.data
+    for label in leading.tolist():
+        depths[label] = 1 + max(
+            map(depths.__getitem__, onward[borders[label] : borders[label + 1]])
         )
-        links.sum_duplicates()
-        groups, labels = connected_components(links, connection="strong")
-        del links
-        sources, targets = np.repeat(labels, np.diff(firsts)), labels[self.targets]
-        if (targets > sources).any():  # SciPy numbers from the ends back, but does not promise to.
-            raise Unproven
-        crossing = sources != targets
-        pairs = sources[crossing], targets[crossing]
-        del sources, targets
-        steps = csr_array((np.ones(len(pairs[0]), bool), pairs), (groups, groups))
-        closed = np.diff(steps.indptr) == 0
-        closed[labels[list(self.graph.ends)]] = False
-        if closed.any():
-            cycles.refuse_endless(self.graph, np.flatnonzero(labels == closed.argmax()).tolist())
-        # Components of one depth do not depend on each other, so a batch of them settles quickly.
-        depths, onward = [0] * groups, steps.indices.data
-        for label, (low, high) in enumerate(pairwise(steps.indptr.tolist())):
-            if low < high:
-                depths[label] = 1 + max(map(depths.__getitem__, onward[low:high]))
-        return np.argsort(np.argsort(depths, kind="stable"))[labels]
+    ranks = np.argsort(np.argsort(depths, kind="stable"))[labels]
+    ranks[ends] = -1
+    return ranks
 
 
-def _weights(graph: Graph) -> tuple[Array, Array | None, Array]:
-    """Weights and totals as floats; long weights are split in two, to keep 100 bits of each."""
-    if max(graph.totals) < 2**53:
-        weights = np.fromiter(graph.weights, np.int64, len(graph.weights))
-        return weights, None, np.array(graph.totals, np.int64)
+def _weights(graph: Graph) -> tuple[Array, Array]:
+    """Weights and totals; long ones are scaled to a total of 2^200, and rounded to wide floats."""
+    if (most := max(graph.totals)) < 2**53:
+        kind = "I" if most < 2**32 else "Q"
+        return np.asarray(array(kind, graph.weights)), np.asarray(array(kind, graph.totals))
     totals = chain.from_iterable(map(repeat, graph.totals, np.diff(graph.first_edge).tolist()))
     pairs = zip(graph.weights, totals, strict=True)
     units = [(weight << 200) // total or 1 for weight, total in pairs]
     rest = [float(unit - int(float(unit))) for unit in units]
-    return np.array(units, float), np.array(rest), np.full(len(graph.totals), 2.0**200)
-
-
-def _ranges(firsts: Array, picked: Array) -> tuple[Array, Array]:
-    """Everything that the picked rows own, and where each row's share of that begins."""
-    sizes = firsts[picked + 1] - firsts[picked]
-    offsets = np.concatenate([[0], np.cumsum(sizes)])
-    return np.repeat(firsts[picked] - offsets[:-1], sizes) + np.arange(offsets[-1]), offsets
+    return np.array(units, float).astype(WIDE) + rest, np.full(len(graph.totals), 2.0**200)
 
 
 class Batch:
@@ -99,28 +98,23 @@ class Batch:
 
     def __init__(self, layout: Layout, span: slice) -> None:
         self.span, self.nodes = span, layout.order[span]
-        self.moves, offsets = _ranges(layout.first_move, self.nodes)
-        self.firsts = offsets[:-1]
-        self.owner = np.repeat(np.arange(len(self.nodes)), np.diff(offsets))
-        self.signs = 1.0 - 2 * layout.players[self.nodes][self.owner]
-        edges, offsets = _ranges(layout.first_edge, self.moves)
-        self.widths = np.diff(offsets)
-        self.wide_chances = layout.weights[edges].astype(WIDE)
-        if layout.remainders is not None:
-            self.wide_chances += layout.remainders[edges]
-        self.wide_chances /= np.repeat(layout.totals[self.moves], self.widths)
-        self.chances = csr_array(
-            (
-                self.wide_chances.astype(float),
-                layout.place[layout.targets[edges]],
-                offsets.astype(np.int32),
-            ),
-            (len(self.moves), len(layout.order)),
-        )
+        starts = layout.first_move[self.nodes]
+        counts = layout.first_move[self.nodes + 1] - starts
+        self.firsts = np.cumsum(counts) - counts
+        self.owner = np.repeat(np.arange(len(self.nodes)), counts)
+        self.moves = (starts - self.firsts)[self.owner] + np.arange(len(self.owner))
+        self.signs = (1.0 - 2 * layout.players[self.nodes])[self.owner]
+        rows = layout.weights[self.moves]
+        self.weights, self.totals = rows.data, layout.totals[self.moves]
+        self.widths, targets = np.diff(rows.indptr), layout.place.take(rows.indices)
+        chances = np.divide(self.weights, np.repeat(self.totals, self.widths), dtype=float)
+        self.chances = csr_array((chances, targets, rows.indptr), rows.shape)
         self.within = self.chances[:, span]
         own = np.ones(len(self.moves)), self.owner, np.arange(len(self.moves) + 1)
         self.equations = csr_array(own, self.within.shape) - self.within
         self.leaves = np.diff(self.within.indptr) < self.widths
+        # Play must leave if every node's move can leave or go to an earlier node.
+        self.descends = np.minimum.reduceat(targets, rows.indptr[:-1]) < span.start + self.owner
         labels = layout.labels[self.nodes]
         self.tangled = bool((labels[_TANGLED:] == labels[:-_TANGLED]).any())
         self._solved: tuple[Array, _System] | None = None
@@ -143,7 +137,8 @@ class Batch:
             bold = rounds < _BOLD_ROUNDS
             if ahead := bold and rounds % 5 == 0:
                 work = self.within.nnz + 5000  # Even a step of a tiny batch takes time.
-                steps = min(_LOOK_AHEAD << rounds, 32 + 100_000_000 // work)
+                crossing = len(self.nodes) ** 2  # The steps in which a random walk gets across.
+                steps = min(_LOOK_AHEAD << rounds, 32 + min(crossing, 100_000_000 // work))
                 values = self._look_ahead(constants, values, steps)
             worth = self.signs * (constants + self.within @ values)
             # Ties in a long game differ by rounding, so later rounds ask more of a switch.
@@ -185,7 +180,7 @@ class Batch:
         return values
 
     def _highest(self, worth: Array) -> Array:
-        highest = worth[self.firsts]
+        highest: Array = worth[self.firsts]
         np.maximum.at(highest, self.owner, worth)
         return highest
 
@@ -207,7 +202,8 @@ class Batch:
         return np.where(onward == size, -1, np.where(onward < 0, -2, onward))
 
     def _stuck(self, chosen: Array) -> Array:
-        return np.zeros(1, bool) if self.leaves[chosen].all() else self._search_back(chosen) < -1
+        ends = self.descends[chosen].all()
+        return np.zeros(1, bool) if ends else self._search_back(chosen) < -1
 
     def _ending(self, chosen: Array, good: Array) -> Array:
         """These moves, but nodes that would never leave head out, by `good` moves if they can."""

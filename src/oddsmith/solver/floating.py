@@ -80,9 +80,11 @@ def _gains(batch: Batch, values: Array, reward: Array) -> tuple[Array, Array]:
     """Each move's reward plus the mean change in value, and a bound on the rounding in that."""
     chances, firsts = batch.chances, batch.chances.indptr[:-1]
     before = np.repeat(values[batch.span][batch.owner], batch.widths)
-    terms = batch.wide_chances * (values[chances.indices].astype(WIDE) - before)
-    gains = (np.add.reduceat(terms, firsts) + reward).astype(float)
-    sizes = np.add.reduceat(np.abs(terms.astype(float)), firsts) + np.abs(reward)
+    after = values.take(chances.indices)
+    terms = np.subtract(after, before, dtype=WIDE)
+    terms *= batch.weights
+    gains = (np.add.reduceat(terms, firsts) / batch.totals + reward).astype(float)
+    sizes = np.add.reduceat(chances.data * np.abs(after - before), firsts) + np.abs(reward)
     # A term is rounded a few times by itself, and once more for each term that is added to it.
     rounding = (batch.widths + 8) * _WIDE_ROUNDING * sizes
     return gains, rounding + _ROUNDING * (4 * np.abs(gains) + np.abs(reward))
@@ -141,7 +143,7 @@ def _prove(
             own[members] = own[members].max()
         correction[batch.span] = own
         after, before = batch.chances @ correction, own[batch.owner]
-        sizes = 2 * max(np.abs(correction[batch.chances.indices]).max(), np.abs(own).max())
+        sizes = 2 * max(np.abs(correction.take(batch.chances.indices)).max(), np.abs(own).max())
         rise = worst + after - before + (batch.widths + 8) * _ROUNDING * sizes
         if not (rise[strict] < -margin / 4).all():
             raise Unproven
@@ -160,13 +162,14 @@ def endings(chain: Graph) -> Endings:
     error = 0.0
     for batch in _in_turn(layout, backward=True):
         shape: Any = batch.chances
-        onward = csr_array((batch.wide_chances, shape.indices, shape.indptr), shape.shape)
+        chances = batch.weights.astype(WIDE) / np.repeat(batch.totals, batch.widths)
+        onward = csr_array((chances, shape.indices, shape.indptr), shape.shape)
         within, mass = onward[:, batch.span].T, arriving[batch.span].copy()
         system, visits = batch.system(np.arange(len(mass))), np.zeros_like(mass)
         for _ in range(3):
             visits += system((mass + within @ visits - visits).astype(float), transposed=True)
         visits = np.maximum(visits, 0)
-        np.add.at(arriving, shape.indices, batch.wide_chances * np.repeat(visits, batch.widths))
+        np.add.at(arriving, shape.indices, chances * np.repeat(visits, batch.widths))
         np.add.at(additions, shape.indices, 1)
         error += float(np.abs(arriving[batch.span] - visits).sum())
     error += float(((additions + 4) * arriving).sum()) * _WIDE_ROUNDING

@@ -21,6 +21,7 @@ _short = reprlib.Repr()
 _short.maxtuple, _short.maxother, _short.maxstring = 12, 120, 60
 shown = _short.repr
 _joined = itertools.chain.from_iterable
+_HANDFUL = 32  # States.
 CLIP_IT = (
     "Clip an endless roll at the lowest outcome past which the game goes the same way, as in "
     "damage.clip(high=life). If there is none, make each try or reroll a step of the game."
@@ -39,7 +40,7 @@ class Graph:
         # Looking a state up numbers it.
         self.nodes = defaultdict[Any, int](itertools.count().__next__)
         self.states: list[Any] = []
-        self.first_move = array("q", [0])
+        self.first_move = array("Q", [0])
         self.players = bytearray()
         self.names: list[Any] = []
         self.choices = bytearray()  # Whether each node is a Choice or a Simultaneous.
@@ -47,13 +48,13 @@ class Graph:
         self.simultaneous: set[int] = set()  # The nodes whose moves are named (mine, yours).
         self.phased = False  # Whether exploring stopped at a Phase, which needs another method.
         self.ends: dict[int, End] = {}
-        self.first_edge = array("q", [0])
+        self.first_edge = array("Q", [0])
         self.totals: list[int] = []
         self.errors: dict[int, float] = {}  # Of the moves whose Dist is inexact.
         self.cut: set[int] = set()  # The moves that have more outcomes than are listed.
         self.gains: dict[int, Fraction | int] = {}  # The mean points of the moves with a Gain.
         self.doubts: dict[int, float] = {}  # The errors of those means, where they have any.
-        self.targets: list[int] = []
+        self.targets = array("I")
         self.weights: list[int] = []
 
     def discovered(self) -> Iterator[list[Any]]:
@@ -71,7 +72,7 @@ class Graph:
 
     def leads_to(self, move: int) -> list[int]:
         """The nodes that a move can lead to."""
-        return self.targets[self.first_edge[move] : self.first_edge[move + 1]]
+        return self.targets[self.first_edge[move] : self.first_edge[move + 1]].tolist()
 
     def edges(self, move: int) -> "zip[tuple[int, int]]":
         """Each node that a move can lead to, with its weight out of the move's total."""
@@ -81,7 +82,9 @@ class Graph:
     def successors(self, node: int) -> list[int]:
         """The nodes that any of a node's moves can lead to."""
         first_edge, first_move = self.first_edge, self.first_move
-        return self.targets[first_edge[first_move[node]] : first_edge[first_move[node + 1]]]
+        return self.targets[
+            first_edge[first_move[node]] : first_edge[first_move[node + 1]]
+        ].tolist()
 
     def describe_cut(self, move: int) -> str:
         """The start of a message about a move that has more outcomes than are listed."""
@@ -118,7 +121,7 @@ class Graph:
                     chain.errors[len(chain.totals)] = self.errors[move]
                     if move in self.cut:
                         chain.cut.add(len(chain.totals))
-                chain.targets += map(renumber, self.targets[low:high])
+                chain.targets.extend(map(renumber, self.targets[low:high]))
                 chain.weights += self.weights[low:high]
                 chain.totals.append(self.totals[move])
                 chain.first_edge.append(len(chain.targets))
@@ -130,45 +133,58 @@ class Graph:
 
 
 def explore(rule: Rule, start: Hashable) -> Graph:
-    """Call the rule once on every state that can be reached from the start."""
-    graph = Graph()
-    node_of = graph.nodes.__getitem__
-    targets, weights, totals, names = graph.targets, graph.weights, graph.totals, graph.names
-    close_move, close_node = graph.first_edge.append, graph.first_move.append
-    players, choices = graph.players, graph.choices
-    try:
-        node_of(start)
-    except TypeError:
-        raise unhashable(start) from None
-    due = 64
-    for node, state in enumerate(_joined(graph.discovered())):
-        if len(targets) > due:
-            due = len(targets) + min(due, 4096)
-            _check_size(graph, node)
+    """Call the rule once on every state that can be reached from the start.
+
+    States are taken a handful at a time, so that all they lead to is numbered in one go.
+    """
+    graph, like_ends = Graph(), dict[int, End]()
+    _numbered(graph, [start])
+    handful, due = 1, 64
+    for wave in graph.discovered():
+        done = 0
+        while states := wave[done : done + handful]:
+            done += len(states)
+            moves = _add_nodes(graph, rule, states, like_ends)
+            if graph.phased:
+                return graph
+            edges = len(graph.targets)
+            _add_moves(graph, moves)
+            wide = len(graph.targets) - edges > 4096  # Many such rolls at once could fill memory.
+            handful = 1 if wide else handful + (handful < _HANDFUL)
+            if len(graph.targets) > due:
+                due = len(graph.targets) + min(due, 4096)
+                _check_size(graph)
+    _check_size(graph)
+    return graph
+
+
+def _add_nodes(graph: Graph, rule: Rule, states: list[Any], like_ends: dict[int, End]) -> list[Any]:
+    """Ask the rule about the next states, and give the result of each of their moves."""
+    names, players, choices = graph.names, graph.players, graph.choices
+    first_move, moves = graph.first_move, list[Any]()
+    for state in states:
         result = state if type(state) in WORDS else rule(state)
         if type(result) is Gain:
             result = pushed_in(result)
         if isinstance(result, Choice):
+            if result.sees is not EVERYTHING:
+                graph.sees[len(players)] = result.sees
             players.append(1 if result.player else 0)
             choices.append(True)
             names += result.moves
-            moves: Any = result.moves.values()
-            if result.sees is not EVERYTHING:
-                graph.sees[node] = result.sees
-        elif type(result) is Simultaneous:
-            players.append(0)
-            choices.append(True)
-            names += result.moves
-            moves = result.moves.values()
-            graph.simultaneous.add(node)
+            moves += result.moves.values()
         else:
-            players.append(0)
-            choices.append(False)
             if isinstance(result, End):
-                graph.ends[node], moves = result, ()
+                # With one object for like ends, the garbage collector has little to look through.
+                like = like_ends.setdefault(id(result.outcome), result)
+                graph.ends[len(players)] = like if like.score is result.score else result
+            elif type(result) is Simultaneous:
+                graph.simultaneous.add(len(players))
+                names += result.moves
+                moves += result.moves.values()
             elif type(result) is Phase:
                 graph.phased = True
-                return graph
+                break
             elif result is None:
                 raise Misuse(
                     f"The rule returned nothing for the state {shown(state)}. "
@@ -176,40 +192,65 @@ def explore(rule: Rule, start: Hashable) -> Graph:
                 )
             else:
                 names.append(None)
-                moves = (result,)
-        for move in moves:
-            rolled = isinstance(move, Dist)
-            if Gain in map(type, move.weights) if rolled else type(move) is Gain:
-                move, graph.gains[len(totals)], doubt = separate(move)
-                rolled = isinstance(move, Dist)
-                if doubt:
-                    graph.doubts[len(totals)] = doubt
-            if rolled:
-                if move.error:
-                    graph.errors[len(totals)] = move.error
-                    if not move.complete:
-                        graph.cut.add(len(totals))
-                listed = move.weights
-                targets += map(node_of, listed)
-                weights += listed.values()
-                totals.append(move.total)
-            else:
-                try:
-                    targets.append(node_of(move))
-                except TypeError:
-                    raise unhashable(move) from None
-                weights.append(1)
-                totals.append(1)
-            close_move(len(targets))
-        close_node(len(totals))
-    _check_size(graph, len(graph.states))
-    return graph
+                moves.append(result)
+            players.append(0)
+            choices.append(type(result) is Simultaneous)
+        first_move.append(len(names))
+    return moves
 
 
-def _check_size(graph: Graph, done: int) -> None:
+def _add_moves(graph: Graph, moves: list[Any]) -> None:
+    """Record where the next moves lead."""
+    weights, totals, first_edge = graph.weights, graph.totals, graph.first_edge
+    first, onward = len(totals), list[Any]()
+    for move in moves:
+        if type(move) is Dist:
+            roll = move._table
+            if roll.error:
+                graph.errors[len(totals)] = roll.error
+                if not move.complete:
+                    graph.cut.add(len(totals))
+            onward += roll.weights
+            weights += roll.weights.values()
+            totals.append(roll.total)
+        else:
+            onward.append(move)
+            weights.append(1)
+            totals.append(1)
+        first_edge.append(len(weights))
+    if Gain in set(map(type, onward)):  # Take these moves back, and add them without their points.
+        del weights[first_edge[first] :], totals[first:], first_edge[first + 1 :]
+        _add_moves(graph, [_without_gains(graph, *move) for move in enumerate(moves, first)])
+    else:
+        graph.targets.fromlist(_numbered(graph, onward))
+
+
+def _without_gains(graph: Graph, move: int, result: Any) -> Any:
+    onward, points, doubt = separate(result)
+    if onward is not result:
+        graph.gains[move] = points
+        if doubt:
+            graph.doubts[move] = doubt
+    return onward
+
+
+def _numbered(graph: Graph, states: list[Any]) -> list[int]:
+    nodes = graph.nodes
+    try:
+        return [nodes[state] for state in states]
+    except TypeError:
+        for state in states:
+            try:
+                hash(state)
+            except TypeError:
+                raise unhashable(state) from None
+        raise
+
+
+def _check_size(graph: Graph) -> None:
     if len(graph.nodes) > budget.current().states:
         budget.refuse("states", too_many(graph.states[-1]))
-    if done > 4096:
+    if (done := len(graph.players)) > 4096:
         budget.progress("Finding states", done)
     else:
         budget.tick()

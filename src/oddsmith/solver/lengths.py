@@ -46,7 +46,7 @@ def in_floats(chain: Graph, steps: int) -> tuple[dict[int, int], float]:
     import numpy as np  # Slow to load.
 
     size, wide = len(chain.states), np.longdouble
-    widths = np.diff(np.array(chain.first_edge)[np.array(chain.first_move)])
+    widths = np.diff(np.array(chain.first_edge, int)[np.array(chain.first_move)])
     totals = (total for move, total in enumerate(chain.totals) for _ in chain.leads_to(move))
     shares = list(zip(chain.weights, totals, strict=True))
     as_float = {

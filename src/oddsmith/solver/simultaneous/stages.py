@@ -119,7 +119,7 @@ class Stages:
 
 def _add_move(plain: Graph, onward: dict[int, int]) -> None:
     plain.names.append(None)
-    plain.targets += map(plain.nodes.__getitem__, onward)
+    plain.targets.extend(map(plain.nodes.__getitem__, onward))
     plain.weights += onward.values()
     plain.totals.append(sum(onward.values()))
     plain.first_edge.append(len(plain.targets))
