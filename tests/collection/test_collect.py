@@ -120,6 +120,7 @@ def test_commas_part_items_but_not_numbers(typed):
         ({"chances": ["5%", "6%"], "owned": ["7%"]}, "owned"),
         ({"chances": ["5%"], "owned": ["5%"]}, "owned"),
         ({"chances": ["5%"], "confidence": ["100%"]}, "confidence"),
+        ({"chances": ["5%"], "confidence": [f"{n}%" for n in range(50)]}, "confidence"),
     ],
 )
 def test_a_mistake_names_its_field(arguments, fault):

@@ -7,19 +7,34 @@ from typing import Any
 
 from oddsmith.analyses.catalog import find
 from oddsmith.analyses.parameters import check
+from oddsmith.budget import current, limits
 from oddsmith.core import Dist, as_dist
 from oddsmith.errors import BadArgument, OddsError, SourceError, TooLarge
 from oddsmith.languages.notation import interpret
 
+_LONGEST_ROLL, _WIDEST_ROLL = 200, 100_000  # In characters, and in outcomes.
+
+
+@contextmanager
+def modest(field: str, text: str, widest: int = _WIDEST_ROLL) -> Iterator[None]:
+    """Refuse a huge roll in a field before much work goes into it."""
+    if len(text) > _LONGEST_ROLL:
+        raise BadArgument(field, f"`{field}` can be up to {_LONGEST_ROLL} characters long.")
+    try:
+        with limits(outcomes=min(widest, current().outcomes)):
+            yield
+    except TooLarge as error:
+        raise BadArgument(field, f"`{field}` is too large. {error.reason}") from None
+
 
 def read_roll(field: str, text: str) -> Dist[int]:
-    """A whole number or a roll of whole numbers; any fault names the field."""
+    """A whole number or a roll of whole numbers; a mistake in it names the field."""
     if re.fullmatch(r"[+-]?[0-9]{1,9}", text.strip()):
         return as_dist(int(text))
     try:
         reading = interpret(text)
-    except TooLarge as error:
-        raise BadArgument(field, f"`{field}` is too large. {error.reason}") from None
+    except TooLarge:
+        raise
     except OddsError as error:
         cause = f"{error.cause} {error.hint}" if isinstance(error, SourceError) else str(error)
         cause = re.sub("Choose one with `dialect`.*", "Write it another way.", cause).strip()
@@ -31,7 +46,8 @@ def read_roll(field: str, text: str) -> Dist[int]:
 
 def read_between(field: str, text: str, low: int, high: int) -> Dist[int]:
     """A roll that stays within bounds."""
-    roll = read_roll(field, text)
+    with modest(field, text, _WIDEST_ROLL // 10):
+        roll = read_roll(field, text)
     lowest, highest = roll.lowest(), roll.highest()
     if lowest is None or highest is None or lowest < low or highest > high:
         raise BadArgument(field, f"`{field}` must always come to between {low:,} and {high:,}.")

@@ -13,7 +13,7 @@ from oddsmith.games.collection import Collection
 from oddsmith.numbers import as_chance, error_of
 from oddsmith.report import Cell, Chart, Column, Report, Table, counted, number, percent, spaced
 
-_MOST_ITEMS, _RAREST = 1_000, Fraction(1, 10**12)
+_MOST_ITEMS, _MOST_TARGETS, _RAREST = 1_000, 24, Fraction(1, 10**12)
 _USUAL_CONFIDENCES = [Fraction(share, 100) for share in (50, 75, 90, 95, 99)]
 _SUREST = 1 - Fraction(1, 10**6)
 _COPIES = re.compile(r"(?:(\d{1,9}|\d,\d{3})\s*[x\u00d7]\s*)?(.*)", re.IGNORECASE | re.DOTALL)
@@ -45,6 +45,8 @@ def collect(
     items, had = _items("chances", chances), _items("owned", owned or [])
     collection = _still_wanted(items, had, need)
     targets = [*dict.fromkeys(confidence or [])]
+    if len(targets) > _MOST_TARGETS:
+        raise BadArgument("confidence", f"`confidence` takes up to {_MOST_TARGETS} chances.")
     if any(target > _SUREST for target in targets):
         cause = "`confidence` can be at most 99.9999%, as duplicates can go on for any time."
         raise BadArgument("confidence", cause)

@@ -7,9 +7,8 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Annotated, Any
 
-from oddsmith.analyses.attack_text import changed, inside, read_between, read_roll
+from oddsmith.analyses.attack_text import changed, inside, modest, read_between, read_roll
 from oddsmith.analyses.catalog import Range, analysis
-from oddsmith.budget import require
 from oddsmith.core import Dist, P
 from oddsmith.errors import BadArgument
 from oddsmith.games.d20 import NOTHING, Build, Damage
@@ -115,25 +114,22 @@ def _build(settings: Mapping[str, Any]) -> Build:
     damage = _damage("damage", settings["damage"], settings["reroll"])
     once = _damage("once", settings["once"] or "0")
     edge = settings["advantage"] - settings["disadvantage"]
-    attacks = settings["attacks"]
-    # Each attack adds to the turn's table, which grows by the width of a critical hit.
-    width = 2 * (attacks * _width(damage.dice) + _width(once.dice)) + attacks * abs(damage.flat)
-    require("outcomes", attacks * min(width, (2 * attacks * _width(damage.dice)) ** 2), "This turn")
     return Build(
         bonus + settings["bonus"],
         damage,
         once,
-        attacks,
+        settings["attacks"],
         settings["crit"],
         "higher" if edge > 0 else "lower" if edge else "only",
     )
 
 
-def _width(roll: Dist[int]) -> int:
-    return len(roll.weights)
-
-
 def _damage(field: str, text: str, reroll: int = 0) -> Damage:
+    with modest(field, text):
+        return _summed(field, text, reroll)
+
+
+def _summed(field: str, text: str, reroll: int) -> Damage:
     """Read a sum term by term, so that its dice are told from its flat part."""
     packed = re.sub(r" ?([+-]) ?", r"\1", " ".join(text.lower().replace("\u2212", "-").split()))
     dice, flat, rerolled = NOTHING, 0, False

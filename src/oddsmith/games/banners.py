@@ -5,9 +5,10 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from oddsmith.budget import tick
+from oddsmith.budget import current, tick
 from oddsmith.core import Dist, P, Tries, finer, least, reaches
 from oddsmith.errors import OddsError
+from oddsmith.numbers import bounded, error_of, round_up
 
 # Under pity, one table of the hits serves for every number of them, up to this many tries.
 _MANY_TRIES = 5_000
@@ -98,13 +99,14 @@ class Boosted:
             return means[hits - 1]
         with finer(_FINE):
             brought, usual_hits = self.hits(length, hits), self._usual.hits(length, hits)
-        round_brings = [brought[n] for n in range(1, hits)]
+        any_hit = 1 - brought[0]
+        round_brings = [_short(brought[n] / any_hit) for n in range(1, hits)]
         for wanted in range(len(means) + 1, hits + 1):
             # The boosted try is a round's last, so it has no say in how many tries are made.
             # Their mean times the usual chance is the mean of the hits, by Wald's identity.
             made = usual_hits.clip(high=wanted).mean() / usual if usual else length
             later = sum(p * mean for p, mean in zip(round_brings, means[::-1], strict=False))
-            means.append((made + later) / (1 - brought[0]))
+            means.append(_short(made / any_hit + later))
             tick()
         return means[hits - 1]
 
@@ -151,7 +153,8 @@ class Banner:
     def mean(self, hits: int = 1) -> Fraction:
         all_hits = self._hits_for(hits)
         if isinstance(self.tries, Boosted):
-            return sum((p * self.tries.mean(n) for n, p in [*all_hits.items()][::-1]), Fraction())
+            cases = [*all_hits.items()][::-1]  # The mean for the most hits brings all the others.
+            return sum((p * self.tries.mean(n) for n, p in cases), Fraction())
         first = self.tries.mean()  # Each hit after the first takes as long as the second does.
         return first + (all_hits.mean() - 1) * (self.tries.mean(2) - first)
 
@@ -166,6 +169,14 @@ class Banner:
         among = self.rule.featured_among(max(*before.outcomes(), *after.outcomes()))
         less, more = (n.map(among.__getitem__).within(0, number).mean() for n in (before, after))
         return more - less
+
+
+def _short(number: Fraction) -> Fraction:
+    """A very long fraction to 128 binary places, within its bound, as adding long ones is slow."""
+    if current().exact or (number.denominator.bit_length() < 4000 and not error_of(number)):
+        return number
+    units = (number.numerator << 128) // number.denominator
+    return bounded(Fraction(units, 2**128), round_up(error_of(number) + 2.0**-128))
 
 
 def _needed(tries: Banner | Boosted, target: Fraction, hits: int, last: int | None = None) -> int:

@@ -116,7 +116,8 @@ def best_mulligans(
     kinds_of_hand = math.prod(min(n, hand) + 1 for n in sorted(deck.values())[:-1])
     kinds_of_hand = min(kinds_of_hand, math.comb(hand + len(deck) - 1, hand))
     choices = math.comb(mulligans + len(deck), mulligans)
-    require("states", kinds_of_hand * (choices + hand), "Weighing mulligans for this want")
+    work = kinds_of_hand * (choices + hand) * max(1, draws**2 // 100)
+    require("states", work, "Weighing mulligans for this want")
 
     @cache
     def good_draws(goal: Goal, kept: Held, left: Held, draws: int) -> int:
@@ -124,7 +125,7 @@ def best_mulligans(
         if goal == MET or not goal:
             return math.comb(sum(left), draws) if goal else 0
         card, total = classes[-len(left)], 0
-        for n in range(min(left[0], draws) + 1):
+        for n in range(max(0, draws - sum(left[1:])), min(left[0], draws) + 1):
             rest = still_wanted(goal, card, kept[0] + n)
             total += math.comb(left[0], n) * good_draws(rest, kept[1:], left[1:], draws - n)
         return total

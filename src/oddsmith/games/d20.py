@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from oddsmith.budget import require
 from oddsmith.core import Dist, P, as_dist, d
 
 NOTHING: Dist[int] = as_dist(0)
@@ -75,6 +76,10 @@ class Build:
 
     def turn(self, armor: int) -> Dist[int]:
         """The damage of a whole turn."""
+        # Each attack adds to the turn's table, which grows by the width of a critical hit.
+        dice = 2 * self.attacks * len(self.damage.dice.weights)
+        width = min(dice + self.attacks * abs(self.damage.flat), dice**2)
+        require("outcomes", self.attacks * (width + 2 * len(self.once.dice.weights)), "This turn")
         miss, hit, critical = self.chances(armor)
         first_hit, first_critical, later_hit, later_critical = self._hits
         opening = Dist.mix([(first_hit, hit), (first_critical, critical)])

@@ -91,10 +91,11 @@ def volleys(weapons: Sequence[Weapon], unit: Unit) -> dict[Order, Dist[int]]:
     work = reach * sum(n.outcomes()[-1] * len(each.weights) for n, each in shots)
     if matters:
         work = work * unit.wounds + factorial(len(weapons)) * reach**2
-    require("states", work // 10, "This volley")
-    # A table is kept for each number of blows, and each blow lengthens its weights.
-    bits = max(n.outcomes()[-1] ** 2 * each.total.bit_length() for n, each in shots)
-    require("megabytes", reach * bits // 8_000_000, "This volley")
+    # Each blow lengthens the weights, which slows the work, and a table is kept for each number.
+    bits = max(n.outcomes()[-1] * each.total.bit_length() for n, each in shots)
+    require("states", work * (1 + bits // 2000) // 10, "This volley")
+    tables = max(n.outcomes()[-1] for n, _ in shots)
+    require("megabytes", tables * reach * bits // 8_000_000, "This volley")
 
     @cache
     def blow(weapon: int, lost: int) -> Dist[int]:

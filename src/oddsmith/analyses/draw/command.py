@@ -157,6 +157,8 @@ def _condition(pile: Cards, hand: int, want: list[str] | None, usual: list[str])
     require("states", len(words) ** 2 * len(pile), f"Wanting {len(words):,} things at once")
     with _blaming("want"):
         condition = read_wants(want, pile) if want else _one_of_each(usual)
+    parts = len(condition.wants())
+    require("states", parts**2 * len(pile), f"Wanting {parts:,} things at once")
     for kinds in (kinds for each in condition.wants() for kinds in each.either):
         if not any(kinds <= card for card in pile):
             raise _no_such_card(pile, hand, sorted(kinds))

@@ -9,6 +9,7 @@ from oddsmith.analyses.catalog import Chance
 from oddsmith.analyses.draw.hands import hands_that_meet
 from oddsmith.analyses.draw.keeps import keep_table
 from oddsmith.analyses.draw.question import Question
+from oddsmith.budget import require
 from oddsmith.core import Deck, P, least
 from oddsmith.errors import BadArgument, OddsError
 from oddsmith.games import cards as rules
@@ -18,6 +19,7 @@ from oddsmith.report import Cell, Chart, Column, Table, counted, how_often, perc
 # Each point of the curve is a question of its own, so large hands go without it.
 _MOST_FOR_A_CURVE = 2_500
 _LONGEST_WHOLE_CURVE = 120
+_QUICKLY_TRIED = 300  # A search that must try each number says here how long the rest would take.
 
 
 class Findings:
@@ -112,8 +114,13 @@ class Findings:
         return needed
 
     def _fewest(self, enough: Callable[[int], bool], low: int, high: int, refusal: str) -> int:
+        def checked(number: int) -> bool:
+            if number == low + _QUICKLY_TRIED and not self.question.rises:
+                require("seconds", (high - number) // 100, "Trying each number in turn")
+            return enough(number)
+
         try:
-            return least(enough, low, high, stays_true=self.question.rises)
+            return least(checked, low, high, stays_true=self.question.rises)
         except OddsError as error:
             if type(error) is not OddsError:
                 raise

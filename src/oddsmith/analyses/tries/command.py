@@ -67,6 +67,11 @@ def tries(
     rules = Rules(
         hits, pity, soft_pity, step, misses, featured, guaranteed, max_losses, losses, every, boost
     )
+    rules.check_count("got", got or 0)
+    if len(targets) > _MOST_COMPARED and (featured is not None or every or then):
+        raise BadArgument(
+            "confidence", f"On a banner, `confidence` takes up to {_MOST_COMPARED} chances."
+        )
     if in_turn:
         rates = [rules.in_turn(chances)]
         within = len(chances) if within is None else within

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from oddsmith import budget
 from oddsmith.core import Dist, P, Tries, least
-from oddsmith.errors import Unknown
+from oddsmith.errors import BadArgument, Unknown
 from oddsmith.games.banners import Banner, Boosted
 from oddsmith.numbers import as_figure
 from oddsmith.report import counted, number, percent
@@ -84,6 +84,9 @@ class Rate:
             try:
                 return self.wait.quantile(confidence)
             except Unknown:  # The chance falls on a step, where only exact sums can tell.
+                if self.then and 1 - confidence <= self.wait.error:
+                    cause = "`confidence` is too close to 100% to work out for two banners."
+                    raise BadArgument("confidence", cause) from None
                 return least(lambda n: self.exactly(n) >= confidence, stays_true=True)
         with budget.limits(exact=False):  # The answer is a count, so fractions would add nothing.
             own = self.tries.needed(confidence, self.hits)

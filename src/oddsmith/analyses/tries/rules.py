@@ -14,7 +14,8 @@ from oddsmith.games.banners import Banner, Boosted, FiftyFifty
 from oddsmith.numbers import as_chance
 from oddsmith.report import counted
 
-_MOST_FEATURED, _MOST_BOOSTED = 500, 100
+_MOST_HITS = {"max_losses": 100, "every": 100, "featured": 500}  # With each of these options.
+_RAREST = Fraction(1, 10**15)
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,20 @@ class Rules:
                 "`every` counts from your first try and pity from your last hit, and the two "
                 "are not worked out together. Leave out one of them.",
             )
-        for name, most in ("featured", _MOST_FEATURED), ("every", _MOST_BOOSTED):
-            if getattr(self, name) is not None and self.hits > most:
-                raise BadArgument("hits", f"With `{name}`, `hits` can be at most {most}.")
+        self.check_count("hits", self.hits)
+        self._check_rarity("boost", self.boost)
+
+    def check_count(self, field: str, hits: int) -> None:
+        """Refuse more hits than these rules can follow."""
+        for name, most in _MOST_HITS.items():
+            if getattr(self, name) is not None and hits > most:
+                raise BadArgument(field, f"With `{name}`, `{field}` can be at most {most}.")
+
+    def _check_rarity(self, field: str, share: Fraction | None) -> None:
+        for name in ("featured", "every"):
+            if getattr(self, name) is not None and share and share < _RAREST:
+                cause = f"With `{name}`, a chance must be 0 or at least 1 in {int(1 / _RAREST):,}."
+                raise BadArgument(field, cause)
 
     def _together(self, rule: str, one: str, other: str, example: str) -> None:
         lacking = [name for name in (one, other) if getattr(self, name) is None]
@@ -85,6 +97,7 @@ class Rules:
     def rate(self, share: Fraction, within: int = 0) -> Rate:
         """Tries at this chance. Those that can never hit are followed for `within` tries."""
         resets = bool(self.pity or self.step)
+        self._check_rarity("chances", share)
         if self.misses and not resets:
             raise BadArgument(
                 "misses",

@@ -86,6 +86,8 @@ def _done(missing: Any, found: Any, copies: Sequence[int], spare: int) -> Any:
     import numpy as np
 
     counts = np.array(copies)
+    if not spare:
+        return found.repeat(counts, axis=0).prod(axis=0)
     # Chernoff's bound holds for any tilt up to 1. A column that it shows to be negligible stays 0.
     lacking, having = abs(missing) + 1e-200, abs(found) + 1e-200
     odds = (spare + 0.5) / (counts.sum() - spare) * (counts @ having) / (counts @ lacking)
@@ -95,6 +97,10 @@ def _done(missing: Any, found: Any, copies: Sequence[int], spare: int) -> Any:
     if not matter.any():
         return done
     missing, found = missing[:, matter], found[:, matter]
+    if (need := sum(copies) - spare) < spare:  # Those found are fewer to count.
+        every_case = _done(missing, found + missing, copies, 0)
+        done[matter] = every_case - _done(found, missing, copies, need - 1)
+        return done
     by_missing = np.ones_like(missing[:1])
     for kind in np.argsort(-counts):
         budget.tick()
