@@ -360,7 +360,7 @@ def test_many_kinds_of_exploding_dice():
 
 
 def test_pools_past_a_limit_are_refused_at_once():
-    for work in lambda: d6.pool(d(10**5)), lambda: d6.pool(10**6).lowest(2).rolls():
+    for work in lambda: d6.pool(d(10**5)), lambda: d6.pool(10**6).middle(2).rolls():
         with pytest.raises(TooLarge, match="megabytes"):
             work()
 

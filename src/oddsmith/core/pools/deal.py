@@ -51,9 +51,17 @@ class Deal(Generic[T]):
     def _moves(self, cards: list[T]) -> Moves:
         copies = [self._copies[card] for card in cards]
         later = list(accumulate(copies[:0:-1], initial=0))[::-1]
+        few = (
+            math.comb(
+                len(self._sizes) + min(max(copies, default=0), sum(self._sizes)), len(self._sizes)
+            )
+            < 1000
+        )
+        shares = cache(lambda *case: list(_shares(*case))) if few else _shares
 
         def moves(index: int, wanted: Counts) -> Iterator[tuple[Counts, Counts, int]]:
-            for counts, ways in _shares(copies[index], wanted, sum(wanted) - later[index]):
+            room = tuple([min(size, copies[index]) for size in wanted])
+            for counts, ways in shares(copies[index], room, max(0, sum(wanted) - later[index])):
                 yield counts, tuple(map(operator.sub, wanted, counts)), ways
 
         return moves

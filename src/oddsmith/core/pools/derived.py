@@ -1,7 +1,7 @@
 """Handfuls made from others: some ranks of one, or two that cancel, meet or join."""
 
 import operator
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, lru_cache, reduce
 from typing import Any, TypeAlias
@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from oddsmith.budget import require, tick
 from oddsmith.core.dist.outcomes import exact
 from oddsmith.core.dist.weights import Weights
-from oddsmith.core.pools.handfuls import Handful, Move, RolledDice, Unplaced
+from oddsmith.core.pools.handfuls import Handful, Move, RolledDice, Unplaced, Untouched
 from oddsmith.order import ascending
 
 Pick: TypeAlias = Callable[[int], Sequence[int]]  # The ranks to keep, ascending, of so many dice.
@@ -51,6 +51,7 @@ class KeptRanks(Handful):
         sizes = {len(pick(size)) for size in whole.sizes()}
         self.most = max(sizes)
         self.size = self.most if len(sizes) == 1 else None
+        self._rests: defaultdict[int, Weights] = defaultdict(dict)  # The whole's ways, by face.
 
     @cached_property
     def _ready(self) -> Handful:
@@ -78,12 +79,12 @@ class KeptRanks(Handful):
             return [(0, DONE, 1)]
         whole, (before, times) = self._ready, unplaced
         found: list[Move] = []
-        finishing, needed = 0, len(times)
-        for count, after, ways in whole.moves(index, before):
-            if count < needed:
-                found.append((sum(times[:count]), (after, times[count:]), ways))
-            else:
-                finishing += ways * whole.ways(index + 1, after)
+        finishing, rests = whole.ways(index, before), self._rests[index]
+        for count, after, ways in whole.moves_under(index, before, len(times)):
+            found.append((sum(times[:count]), (after, times[count:]), ways))
+            if (rest := rests.get(after)) is None:
+                rest = rests[after] = whole.ways(index + 1, after)
+            finishing -= ways * rest
         if finishing:
             found.append((sum(times), DONE, finishing))
         return found
@@ -244,6 +245,32 @@ def joined(parts: Sequence[Handful]) -> Handful:
 def _both(first: Handful, second: Handful) -> Handful:
     fixed = first.size is not None and second.size is not None
     return Combined(*aligned(first, second), operator.add, first.most + second.most, fixed)
+
+
+def upside_down(kept: KeptRanks) -> KeptRanks | None:
+    """The same ranks told from the lowest face, if the walk then fills them sooner."""
+    whole = kept.whole
+    if not (isinstance(whole, Untouched) and whole.size and kept.most):
+        return None
+    ranks, last = kept.pick(whole.size), whole.size - 1
+    if last - ranks[0] >= ranks[-1]:
+        return None
+    turned = whole.relabel(lambda face: face)
+    turned.faces = whole.faces[::-1]
+    return KeptRanks(turned, lambda _: [last - rank for rank in reversed(ranks)])
+
+
+def paired(ours: int, theirs: int) -> tuple[int, int]:
+    """Two pools' counts, kept apart."""
+    return ours, theirs
+
+
+def listed_with(counts: tuple[int, ...], another: int) -> tuple[int, ...]:
+    """Several pools' counts and one more, kept apart."""
+    return *counts, another
+
+
+APART = paired, listed_with
 
 
 def uncancelled(ours: int, theirs: int) -> int:

@@ -33,6 +33,10 @@ class Handful:
     def moves(self, index: int, unplaced: Unplaced) -> list[Move]:
         """Everything that can happen on the face at `index`."""
 
+    def moves_under(self, index: int, unplaced: Unplaced, limit: int) -> list[Move]:
+        """The moves in which fewer than `limit` show the face."""
+        return [move for move in self.moves(index, unplaced) if move[0] < limit]
+
     @abstractmethod
     def ways(self, index: int, unplaced: Unplaced) -> int:
         """The ways to place the rest on the faces from `index` on."""
@@ -165,30 +169,34 @@ class RolledDice(Untouched):
 
     def moves(self, index: int, unplaced: tuple[int, ...]) -> list[Move]:
         """The ways for any of the unplaced dice to show the face at `index`."""
+        return self.moves_under(index, unplaced, self.most + 1)
+
+    def moves_under(self, index: int, unplaced: tuple[int, ...], limit: int) -> list[Move]:
+        """The ways for fewer than `limit` of the unplaced dice to show the face at `index`."""
         column, dice = self._columns[index], sum(unplaced)
         if dice > 1000:
-            foresee(dice, self.total.bit_length())
+            foresee(min(dice, limit), self.total.bit_length())
         if len(column) == 1 and column[0][0] and column[0][1]:
-            terms = binomial_terms(dice, 1, column[0][0])
-            return [(dice - stay, (stay,), ways) for stay, ways in enumerate(terms)]
+            terms = binomial_terms(dice, column[0][0], 1, limit - 1)
+            return [(count, (dice - count,), ways) for count, ways in enumerate(terms)]
         staying, forced, free = [0] * len(unplaced), 1, []
         for count, (weight, below, twin) in zip(unplaced, column, strict=True):
-            if not below:
+            if count and not below:
                 forced *= weight**count
-            elif count and weight:
-                free.append((twin, binomial_terms(count, 1, weight)))
-            else:
+            elif count:
                 staying[twin] += count
+                if weight:
+                    free.append((twin, binomial_terms(count, weight, 1, limit - 1)))
         splits = {tuple(staying): forced}
         for twin, terms in free:
             earlier, splits = splits, {}
             for before, ways in earlier.items():
                 after = list(before)
-                for more in terms:
+                for more in terms[: max(0, limit - dice + sum(before))]:
                     key = tuple(after)
                     splits[key] = splits.get(key, 0) + ways * more
-                    after[twin] += 1
-        return [(dice - sum(rest), rest, ways) for rest, ways in splits.items()]
+                    after[twin] -= 1
+        return [(n, rest, ways) for rest, ways in splits.items() if (n := dice - sum(rest)) < limit]
 
     def ways(self, index: int, unplaced: tuple[int, ...]) -> int:
         """The ways for the unplaced dice to land on the faces from `index` on."""

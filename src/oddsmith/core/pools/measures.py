@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
-from itertools import accumulate
-from operator import or_
+from itertools import accumulate, repeat, zip_longest
+from operator import call, or_
 from typing import Any, TypeAlias
 
 from oddsmith.budget import metered, require, tick
@@ -19,11 +19,10 @@ from oddsmith.core.dist.outcomes import (
     times,
     whole,
 )
-from oddsmith.core.dist.weights import Weights, relabelled, spread
+from oddsmith.core.dist.weights import Weights, relabelled
 from oddsmith.core.pools.derived import Pick, ranks_at, ready_for
-from oddsmith.core.pools.handfuls import Handful, Move, Unplaced, Untouched
-from oddsmith.core.pools.packing import Packing, Shifted
-from oddsmith.core.pools.walk import Moves, Step, fold, walk
+from oddsmith.core.pools.handfuls import Handful, Unplaced, Untouched
+from oddsmith.core.pools.walk import Step, fold, on_ranks, scored_fold
 from oddsmith.errors import Misuse
 
 Key: TypeAlias = Callable[[Any], Any] | None
@@ -165,23 +164,15 @@ def together(handful: Handful, measures: Sequence[Measure], picks: Sequence[Pick
         handful = ready_for(handful, pick)
     sums = [i for i, m in enumerate(measures) if picks[i] is range and _packs(m.adds)]
     if not sums:
-        return _walk_together(handful, measures, picks, handful.moves)
+        ended = _walk_together(handful, measures, picks, ())
+        return {values: ways for values, (ways,) in ended.items()}
     # The widest sum rides in the weights, packed into one integer, so it multiplies no states.
     place = max(sums, key=lambda i: max(measures[i].adds))
-    scores = measures[place].adds
-    packing = Packing(handful.total, handful.most * max(scores) + 1, handful.most)
-
-    def moves(index: int, unplaced: Unplaced) -> list[Move]:
-        point = scores[index] * packing.bits
-        found = handful.moves(index, unplaced)
-        return [(count, after, Shifted(ways, count * point)) for count, after, ways in found]  # type: ignore[misc]
-
     others = [*measures[:place], *measures[place + 1 :]], [*picks[:place], *picks[place + 1 :]]
     weights: Weights = {}
-    for values, packed in _walk_together(handful, *others, moves).items():
+    for values, totals in _walk_together(handful, *others, measures[place].adds).items():
         before, after = values[:place], values[place:]
-        for amount, ways in spread(packing.unpack(packed), 0).items():
-            weights[*before, amount, *after] = ways
+        weights |= {(*before, total, *after): ways for total, ways in enumerate(totals) if ways}
         require("outcomes", len(weights))
     return weights
 
@@ -192,31 +183,30 @@ def _packs(scores: Sequence[int]) -> bool:
 
 
 def _walk_together(
-    handful: Handful, measures: Sequence[Measure], picks: Sequence[Pick], moves: Moves
-) -> Weights:
-    steps = [_on_ranks(measure.step) for measure in measures]
-    starts = []
-    for unplaced, ways in handful.starts.items():
-        ranks = [None if pick is range else ranks_at(handful, unplaced, pick) for pick in picks]
-        starts.append((unplaced, tuple(zip(ranks, [m.start for m in measures], strict=True)), ways))
+    handful: Handful, measures: Sequence[Measure], picks: Sequence[Pick], scores: Sequence[int]
+) -> dict[Any, list[int]]:
+    """For each tuple of values, the ways to reach each total of the scores."""
+    steps = [
+        cache(m.step) if pick is range else cache(on_ranks(m.step))
+        for m, pick in zip(measures, picks, strict=True)
+    ]
+
+    def first(unplaced: Unplaced) -> Hashable:
+        return tuple(
+            [
+                m.start if pick is range else (ranks_at(handful, unplaced, pick), m.start)
+                for m, pick in zip(measures, picks, strict=True)
+            ]
+        )
 
     def step(states: tuple[Any, ...], face: Any, count: int) -> Hashable:
-        return tuple([one(state, face, count) for one, state in zip(steps, states, strict=True)])
+        return tuple(map(call, steps, states, repeat(face), repeat(count)))
 
-    def finish(states: tuple[Any, ...]) -> Hashable:
-        return tuple([m.finish(state) for m, (_, state) in zip(measures, states, strict=True)])
-
-    return relabelled(walk(handful.faces, starts, moves, step), finish)
-
-
-def _on_ranks(step: Step) -> Step:
-    """A step whose state also holds the ranks that are still to be kept, or None for all."""
-
-    @cache
-    def kept(state: tuple[Any, Any], face: Any, count: int) -> Hashable:
-        ranks, inner = state
-        if ranks is None:
-            return None, step(inner, face, count)
-        return ranks[count:], step(inner, face, sum(ranks[:count]))
-
-    return kept
+    found: dict[Any, list[int]] = {}
+    for states, totals in scored_fold(handful, step, first, scores).items():
+        parts = zip(measures, picks, states, strict=True)
+        values = tuple([m.finish(state if pick is range else state[1]) for m, pick, state in parts])
+        if values in found:
+            totals = list(map(sum, zip_longest(totals, found[values], fillvalue=0)))
+        found[values] = totals
+    return found

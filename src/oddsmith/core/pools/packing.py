@@ -5,11 +5,13 @@ so a whole table moves in one step. Slots may overflow or go negative on the way
 final coefficients fit.
 """
 
+from struct import iter_unpack
+
 from flint import fmpz
 
 from oddsmith.budget import require
 
-_LONG_BITS = 20_000  # From here FLINT multiplies faster than Python, despite the cost of each call.
+_LONG_BITS = 8000  # From here FLINT multiplies faster than Python, despite the cost of each call.
 
 
 class Shifted:
@@ -43,5 +45,6 @@ class Packing:
     def unpack(self, packed: int | fmpz) -> list[int]:
         """The coefficients, from the lowest."""
         size = self._bytes
-        data = int(packed).to_bytes(packed.bit_length() // 8 + 1, "little")
-        return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+        data = int(packed).to_bytes((packed.bit_length() // self.bits + 1) * size, "little")
+        slots = iter_unpack(f"{size}s", data)
+        return [int.from_bytes(slot, "little") for (slot,) in slots]

@@ -1,55 +1,45 @@
 """Dice rolled together, or cards drawn together, and read in sorted order."""
 
 import math
-import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from functools import reduce
-from typing import Any, Generic, NoReturn, Self, TypeAlias, TypeVar, overload
+from typing import Any, NoReturn, Self, TypeVar, overload
 
-from oddsmith.budget import metered, require
-from oddsmith.core.dist.dist import Dist, as_dist, dist_of, table_of
+from oddsmith.budget import require
+from oddsmith.core.dist.dist import Dist, table_of
 from oddsmith.core.dist.outcomes import Faces, Several, as_rule, matching
-from oddsmith.core.dist.places import record_type
-from oddsmith.core.dist.table import Table, settled
+from oddsmith.core.dist.table import Table
 from oddsmith.core.dist.tails import Span
 from oddsmith.core.dist.weights import relabelled
-from oddsmith.core.pools import measures, pairing, patterns, sums, walk
-from oddsmith.core.pools.bounds import ONE_OR_NONE, Bounds, Share
+from oddsmith.core.pools import pairing, walk
+from oddsmith.core.pools.bounds import Bounds, Share
 from oddsmith.core.pools.derived import Combined, KeptRanks, aligned, joined, uncancelled
 from oddsmith.core.pools.exploding import exploded
 from oddsmith.core.pools.handfuls import DieKind, DrawnCards, Handful, RolledDice
-from oddsmith.core.pools.measures import Key, labelled, marked
 from oddsmith.core.pools.ranks import Ranked, Selection, then
-from oddsmith.core.pools.same_roll import NAME_ONE, Reading, SameRoll
+from oddsmith.core.pools.readers import Group, Readers
 from oddsmith.errors import Misuse, OddsError
 from oddsmith.numbers import as_count
 from oddsmith.order import ordered
 
 T = TypeVar("T", bound=Hashable)
-Group: TypeAlias = tuple[Dist[Any], Table]  # A die, and the roll that says how many of it.
 
 
 class NotOneValue(Misuse, AttributeError):
     """A pool was asked for something that only a `Dist` has."""
 
 
-class SortedRoll(Ranked, Several, Generic[T]):
+class SortedRoll(Readers[T], Ranked, Several):
     """What a pool of dice and a hand of cards share. Rank 0 is the highest."""
 
-    __slots__ = ("_bounds", "_groups", "_handful")
-    _handful: Handful
-    _bounds: Bounds
-    _groups: list[Group] | None  # The dice, for as long as they are all independent.
+    __slots__ = ()
 
     @classmethod
     def _made(cls, handful: Handful, bounds: Bounds, groups: list[Group] | None = None) -> Self:
         self = object.__new__(cls)
         self._handful, self._bounds, self._groups = handful, bounds, groups
         return self
-
-    def _size_span(self) -> Span:
-        return self._bounds.number
 
     def _keeping(self, kept: Selection) -> Self:
         whole, pick = self._handful, kept.pick
@@ -107,134 +97,6 @@ class SortedRoll(Ranked, Several, Generic[T]):
         common = Combined(ours, theirs, min, min(ours.most, theirs.most))
         return Pool._made(common, fewer.thinned_by(more))
 
-    @metered
-    def sum(self, score: Callable[[T], Any] | None = None) -> Dist[Any]:
-        """The total of the kept faces, or of a score given to each.
-
-        >>> d(10).pool(2).sum(lambda face: (face >= 8) - (face == 1)).mean()
-        Fraction(2, 5)
-        """
-        if self._groups is not None:
-            return self._added_up(lambda die: die if score is None else die.map(as_rule(score)))
-        scores = labelled(self._handful.faces, score)
-        return self._bounds.dist(
-            sums.total(self._handful, list(scores.values())),
-            lambda: self._bounds.of_sum(None if score is None else scores),
-        )
-
-    def _added_up(self, scored: Callable[[Dist[T]], Dist[Any]]) -> Dist[Any]:
-        totals = []
-        for die, count in self._groups or ():
-            number = dist_of(count) if count.error or len(count.weights) > 1 else max(count.weights)
-            totals.append(number @ scored(die))
-        return reduce(operator.add, totals) if totals else as_dist(0)
-
-    @metered
-    def count(self, faces: Faces) -> Dist[int]:
-        """How many show a face, any of several faces, or a face that passes a test.
-
-        >>> P(d(6).pool(3).count([5, 6]) >= 2)
-        Fraction(7, 27)
-        """
-        marks = marked(self._handful.faces, faces)
-
-        def hits(die: "Dist[T]") -> "Dist[int]":
-            table = table_of(die)
-            weights = relabelled(table.weights, lambda face: marks.get(face, 0))
-            return dist_of(settled(weights, table.total, table.error, table.tail and ONE_OR_NONE))
-
-        if self._groups is not None:
-            return self._added_up(hits)
-        weights = sums.total(self._handful, list(marks.values()))
-        return self._bounds.dist(weights, lambda: self._bounds.of_count(marks))
-
-    def size(self) -> Dist[int]:
-        """How many dice there are, which varies once they are cancelled, exploded or rolled for.
-
-        >>> d(6).pool(1).explode(depth=1).size()
-        Dist({1: 5, 2: 1})
-        """
-        ones = [1] * len(self._handful.faces)
-        return self._bounds.dist(sums.total(self._handful, ones), self._size_span)
-
-    @metered
-    def counts(self, **kinds: Faces) -> Dist[Any]:
-        """Several counts from the same roll, as named tuples; a face may be of more than one kind.
-
-        >>> both = d(6).pool(2).counts(even=[2, 4, 6], high=lambda face: face >= 5)
-        >>> P(both.map(lambda n: n.even == 2 and n.high == 2))
-        Fraction(1, 36)
-        """
-        if not kinds:
-            raise Misuse("Name each count, as in .counts(ones=1, hits=[5, 6]).")
-        handful, record = self._handful, record_type(kinds)
-        marks = [marked(handful.faces, faces) for faces in kinds.values()]
-        # The counts are the digits of one integer, so a step is a single addition.
-        base = handful.most + 1
-        places = [base**place for place in range(len(marks))]
-
-        def code(face: T) -> int:
-            return sum([place * mark[face] for place, mark in zip(places, marks, strict=True)])
-
-        coded = measures.by_key(handful, code, measures.total)
-        named = {record(*[code // p % base for p in places]): w for code, w in coded.items()}
-        return self._bounds.dist(
-            named, lambda: Span(places=tuple(map(self._bounds.of_count, marks)))
-        )
-
-    def largest_set(self, key: Key = None) -> Dist[int]:
-        """How many show the commonest face, or share the commonest `key(face)`.
-
-        >>> d(6).pool(5).largest_set()[5]
-        Fraction(1, 1296)
-        """
-        weights = patterns.largest_set(self._handful, key)
-        return self._bounds.dist(weights, self._bounds.of_largest_set)
-
-    def sets(self, key: Key = None) -> Dist[tuple[int, ...]]:
-        """The sizes of all the sets of like faces or keys, largest first; a full house is (3, 2).
-
-        >>> d(6).pool(5).sets()[3, 2]
-        Fraction(25, 648)
-        """
-        return self._bounds.dist(patterns.sets(self._handful, key))
-
-    def longest_run(self, key: Key = None) -> Dist[int]:
-        """The length of the longest run of consecutive faces or keys; an ace's key may be (1, 14).
-
-        >>> d(6).pool(5).longest_run()[5]
-        Fraction(5, 162)
-        """
-        return self._bounds.dist(
-            patterns.longest_run(self._handful, key),
-            lambda: self._bounds.of_run(key and labelled(self._handful.faces, key)),
-        )
-
-    @metered
-    def measure(self, **parts: Callable[[SameRoll[T]], Reading]) -> Dist[Any]:
-        """Several readings of the same roll, as named tuples.
-
-        >>> both = d(6).pool(3).measure(total=lambda r: r.sum(), alike=lambda r: r.largest_set())
-        >>> both.given(lambda r: r.alike == 3).marginal("total").outcomes()
-        [3, 6, 9, 12, 15, 18]
-        """
-        if not parts:
-            raise Misuse(NAME_ONE)
-        record, roll = record_type(parts), SameRoll(self._handful.faces, self._bounds)
-        readings = [part(roll) if callable(part) else part for part in parts.values()]
-        if not all(type(reading) is Reading for reading in readings):
-            raise Misuse(NAME_ONE)
-        weights = measures.together(
-            self._handful, [r.measure for r in readings], [r.pick for r in readings]
-        )
-
-        def span() -> Span:
-            listed = zip(readings, zip(*weights, strict=True), strict=True)
-            spans = [Span.of(values) if r.bounds.complete else r.span() for r, values in listed]
-            return Span(places=tuple(spans))
-
-        return self._bounds.dist(relabelled(weights, lambda values: record(*values)), span)
-
     def versus(self, other: "SortedRoll[T] | Dist[T]") -> Dist[tuple[int, int, int]]:
         """Pair two rolls from the top, and count this side's (wins, ties, losses).
 
@@ -273,23 +135,6 @@ class SortedRoll(Ranked, Several, Generic[T]):
         bounds = reduce(Bounds.joined, [other._bounds for other in others], self._bounds)
         handfuls = [roll._handful for roll in (self, *others)]
         return bounds.dist(walk.fold_together(handfuls, as_rule(step), start))
-
-    def rolls(self) -> Dist[tuple[T, ...]]:
-        """Every distinct roll, as a tuple from the highest face.
-
-        >>> d(2).pool(2).rolls()
-        Dist({(1, 1): 1, (2, 1): 2, (2, 2): 1})
-        """
-        return self._bounds.dist(walk.every_roll(self._handful))
-
-    @metered
-    def map(self, rule: Callable[[tuple[T, ...]], Any]) -> Dist[Any]:
-        """Apply a rule to each distinct roll, a tuple from the highest face; `fold` is faster.
-
-        >>> d(6).pool(3).map(lambda roll: roll[0] - roll[-1]).mean()
-        Fraction(35, 12)
-        """
-        return self.rolls().map(rule)
 
     def __repr__(self) -> str:
         whole, kept = self._handful, ""

@@ -21,9 +21,10 @@ from oddsmith.core.dist.weights import (
     spread,
 )
 from oddsmith.core.pools import measures
-from oddsmith.core.pools.derived import KeptRanks, Pick
+from oddsmith.core.pools.derived import Combined, KeptRanks, Pick, uncancelled
 from oddsmith.core.pools.handfuls import DrawnCards, Handful, RolledDice, Unplaced, Untouched
 from oddsmith.core.pools.kept_sums import first_ranks, middle_ranks
+from oddsmith.core.pools.matched_sums import matched_totals
 from oddsmith.core.pools.packing import Packing
 from oddsmith.core.pools.walk import Moves
 
@@ -37,6 +38,9 @@ def total(handful: Handful, scores: Sequence[Any]) -> Weights:
         return _one_rank(kept[0], kept[1][0], scores)
     if isinstance(handful, KeptRanks) and _is_rolled_number(dice := handful.whole):
         return _number_by_number(dice, handful.pick, scores)
+    if isinstance(handful, KeptRanks) and isinstance(handful.whole, Combined) and handful.most == 1:
+        scored = dict(zip(handful.faces, scores, strict=True))
+        return (measures.only if handful.size else measures.total)(scored).of(handful)
     if not whole(scores) and RATIONAL.issuperset(map(type, scores)):
         tops, scale = numerators(scores)
         return scaled_down(total(handful, tops), scale)
@@ -114,6 +118,10 @@ def _of_any(handful: Handful, steps: Sequence[int], absent: int) -> list[int] | 
         return _of_whole_dice(
             handful.relabel(dict(zip(handful.faces, steps, strict=True)).get), absent
         )
+    if isinstance(handful, Combined) and handful.merge in (uncancelled, min) and not absent:
+        found = matched_totals(handful, steps)
+        if found is not None:
+            return found
     packing = Packing(handful.total, handful.most * max(*steps, absent) + 1, handful.most + 1)
     packing.foresee(4 * len(steps) * (handful.most + 1))
     first = packing.one << handful.most * absent * packing.bits

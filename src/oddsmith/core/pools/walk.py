@@ -1,14 +1,27 @@
 """The one pool algorithm: walk the faces from the highest, carrying a state."""
 
-import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
+from time import monotonic
 from typing import Any, TypeAlias
 
-from oddsmith.budget import metered, require, tick
+from oddsmith.budget import metered, require, tick, watch
 from oddsmith.core.dist.outcomes import as_rule, hashable
-from oddsmith.core.dist.weights import Weights
-from oddsmith.core.pools.derived import DONE, Combined, KeptRanks, aligned
-from oddsmith.core.pools.handfuls import Handful, Move, RolledDice, Unplaced
+from oddsmith.core.dist.weights import Weights, relabelled
+from oddsmith.core.pools.derived import (
+    APART,
+    Combined,
+    KeptRanks,
+    Times,
+    aligned,
+    listed_with,
+    paired,
+    ready_for,
+    times_kept,
+)
+from oddsmith.core.pools.handfuls import Handful, Move, Unplaced
+from oddsmith.core.pools.packed_walk import packed_walk
+from oddsmith.core.pools.packing import Packing, Shifted
 
 Step: TypeAlias = Callable[[Any, Any, Any], Hashable]
 Moves: TypeAlias = Callable[[int, Unplaced], Iterable[Move]]
@@ -23,7 +36,7 @@ def walk(
     Each start is what there is to place, the first state, and the ways. States go by number, so
     that the rule is asked only once about each state, face and count.
     """
-    as_rule(step)
+    step, meter = as_rule(step), watch()
     numbers: dict[Hashable, int] = {}
     layers: dict[Unplaced, dict[int, int]] = {}
     for unplaced, start, ways in starts:
@@ -41,10 +54,18 @@ def walk(
                     known = stepped[count] = {}
                 for state, weight in pairs:
                     if (moved := known.get(state)) is None:
-                        result = hashable(step(states[state], face, count))
-                        moved = known[state] = numbers.setdefault(result, len(numbers))
-                        tick()
-                    layer[moved] = layer.get(moved, 0) + weight * ways
+                        result = step(states[state], face, count)
+                        try:
+                            moved = known[state] = numbers.setdefault(result, len(numbers))
+                        except TypeError:
+                            hashable(result)
+                            raise
+                        if monotonic() > meter.due:
+                            meter.read()
+                    if moved in layer:
+                        layer[moved] += weight * ways
+                    else:
+                        layer[moved] = weight * ways
                 if len(weights) > 500:
                     require("states", sum(map(len, following.values())))
                     tick()
@@ -58,55 +79,68 @@ def walk(
 
 
 @metered
-def fold(handful: Handful, step: Step, start: Hashable) -> Weights:
-    """`walk` over a handful."""
+def fold(handful: Handful, step: Callable[..., Hashable], start: Hashable) -> Weights:
+    """The ways to end in each state. Counts that are kept apart are an argument each."""
+    if isinstance(handful, KeptRanks) and isinstance(handful.whole, Combined):
+        return _of_kept_ranks(handful, step, start)
+    if (ended := packed_walk(handful, step, start)) is not None:
+        return {state: ways for state, (ways,) in ended.items()}
     starts = [(unplaced, start, ways) for unplaced, ways in handful.starts.items()]
+    if isinstance(handful, Combined) and handful.merge in APART:
+        return walk(handful.faces, starts, handful.moves, lambda s, face, n: step(s, face, *n))
     return walk(handful.faces, starts, handful.moves, step)
+
+
+def scored_fold(
+    handful: Handful, step: Step, first: Callable[[Unplaced], Hashable], scores: Sequence[int]
+) -> dict[Any, list[int]]:
+    """For each last state, the ways to reach each total of some small scores, one for each face.
+
+    `first` gives the first state for each start.
+    """
+    starts = [(start, hashable(first(start)), ways) for start, ways in handful.starts.items()]
+    if len({state for _, state, _ in starts}) == 1:
+        ended = packed_walk(handful, step, starts[0][1], scores)
+        if ended is not None:
+            return ended
+    if not scores:
+        return {s: [ways] for s, ways in walk(handful.faces, starts, handful.moves, step).items()}
+    packing = Packing(handful.total, handful.most * max(scores) + 1, handful.most)
+
+    def moves(index: int, unplaced: Unplaced) -> list[Any]:
+        point, found = scores[index] * packing.bits, handful.moves(index, unplaced)
+        return [(count, after, Shifted(ways, count * point)) for count, after, ways in found]
+
+    return {s: packing.unpack(p) for s, p in walk(handful.faces, starts, moves, step).items()}
+
+
+def _of_kept_ranks(kept: KeptRanks, step: Step, start: Hashable) -> Weights:
+    """The ranks still to be kept go into the state, so that the whole handful can be packed."""
+    whole = ready_for(kept.whole, kept.pick)
+    if whole is not kept.whole:
+        starts = [(unplaced, start, ways) for unplaced, ways in kept.starts.items()]
+        return walk(kept.faces, starts, kept.moves, step)
+    ended = fold(whole, on_ranks(step), (times_kept(kept.pick(whole.most)), hashable(start)))
+    return relabelled(ended, lambda state: state[1])
+
+
+def on_ranks(step: Step) -> Step:
+    """A step whose state also holds the ranks that are still to be kept."""
+    once = cache(lambda state, face, count: hashable(step(state, face, count)))
+
+    def kept(state: tuple[Times, Any], face: Any, count: int) -> Hashable:
+        ranks, inner = state
+        return ranks[count:], once(inner, face, sum(ranks[:count]))
+
+    return kept
 
 
 def fold_together(
     handfuls: Sequence[Handful], step: Callable[..., Hashable], start: Hashable
 ) -> Weights:
-    """`walk` over several independent handfuls; `step` takes a count from each."""
-    both, *others = handfuls
-    if not others:
-        return fold(both, step, start)
-    both = Combined(*aligned(both, others[0]), lambda m, n: (m, n), 0)
-    for other in others[1:]:
-        both = Combined(*aligned(both, other), lambda counts, n: (*counts, n), 0)
-    return fold(both, lambda state, face, counts: step(state, face, *counts), start)
-
-
-@metered
-def every_roll(handful: Handful) -> Weights:
-    """The ways for each distinct tuple of faces; finished rolls are never visited again."""
-    kept = handful if isinstance(handful, KeptRanks) else KeptRanks(handful, range)
-    if isinstance(dice := kept.whole, RolledDice) and dice.kinds:
-        # Even the die with the fewest faces makes this many different rolls.
-        fewest = min(len(kind.weights) for kind in dice.kinds)
-        ranks = len(set(kept.pick(dice.most))) if kept.most < 1000 else kept.most
-        count = math.comb(fewest + ranks - 1, min(ranks, fewest - 1, 64))
-        require("outcomes", count, "Listing every roll")
-        require("megabytes", count * (ranks + 20) // 2**17, "Listing every roll")
-    layers: dict[Unplaced, Weights] = {start: {(): ways} for start, ways in kept.starts.items()}
-    rolls = layers.pop(DONE, {})
-    for index, face in enumerate(kept.faces):
-        following: dict[Unplaced, Weights] = {DONE: rolls}
-        for unplaced, begun in layers.items():
-            for count, after, ways in kept.moves(index, unplaced):
-                more = (face,) * count
-                longer = {roll + more: weight * ways for roll, weight in begun.items()}
-                _pour(longer, following.setdefault(after, {}))
-        del following[DONE]
-        layers = following
-    for short in layers.values():
-        _pour(short, rolls)
-    return rolls
-
-
-def _pour(rolls: Weights, into: Weights) -> None:
-    for roll in rolls.keys() & into.keys():
-        rolls[roll] += into[roll]
-    into.update(rolls)
-    require("outcomes", len(into), "Listing every roll")
-    tick()
+    """`fold` over several independent handfuls; `step` takes a count from each."""
+    together, *others = handfuls
+    for place, other in enumerate(others):
+        merge, most = listed_with if place else paired, max(together.most, other.most)
+        together = Combined(*aligned(together, other), merge, most)
+    return fold(together, step, start)
