@@ -57,6 +57,17 @@ def test_rolled_counts_match_plain_counting(counts, faces, stride, bits):
     assert distance(rough, true) <= rough.error < 2.0 ** (22 - bits)
 
 
+@pytest.mark.parametrize(
+    ("fewest", "faces"), [(0, [1, 2, 3]), (130, [-3, -2, -1, 0, 1]), (50, [-8, -6, -4, -2])]
+)
+def test_many_counts_of_a_fair_die_match_plain_counting(fewest, faces):
+    counts = {n: 1 + n * n % 7 for n in range(fewest, fewest + 600) if n % 11}
+    true = counted(counts, dict.fromkeys(faces, 1))
+    with finer(32):
+        rough = dist_of(long_sum(table_of(Dist(counts)), table_of(Dist(faces)), None))
+    assert rough.outcomes() == true.outcomes() and distance(rough, true) <= rough.error < 1e-4
+
+
 def test_a_sum_too_wide_to_list_keeps_its_bound_and_its_ends():
     true = Dist({2 * k + 70_000: math.comb(2000, k) for k in range(2001)})
     with limits(outcomes=1000):

@@ -1,55 +1,21 @@
-"""Sums of very many dice, whose exact weights would be too long to be worth having.
-
-Chances are the coefficients of a polynomial, in whole units of 2^-bits, and are always rounded
-down. So none is ever above the truth, and whatever they lack of adding up to 1 bounds the error of
-all of them together. Chances that round to 0 cost nothing, which leaves a window round the mean.
-"""
+"""Sums of very many dice, whose exact weights would be too long to be worth having."""
 
 import math
 from fractions import Fraction
-from itertools import chain, count
-from typing import NamedTuple
+from itertools import chain
 
-from flint import fmpz_poly
+from flint import fmpz_mat, fmpz_poly
 
 from oddsmith.budget import current, metered, require, tick
 from oddsmith.core.dist.rounding import bits_for_window, rounded_bits
-from oddsmith.core.dist.stretches import Stretches, sums_of
+from oddsmith.core.dist.stretches import sums_of
 from oddsmith.core.dist.table import Table, settled
 from oddsmith.core.dist.tails import Span, multiplied
 from oddsmith.core.dist.weights import Weights, coefficients, composed, lattice, spread
+from oddsmith.core.dist.windows import Window, joined, trimmed
 from oddsmith.numbers import round_up
 
 _BLOCK_BITS = 80  # Neighbouring counts are worked out together, exactly, up to weights this long.
-
-
-class _Window(NamedTuple):
-    """The weights of `low`, `low + 1`, ..., each a number of `1 / total`."""
-
-    low: int
-    weights: fmpz_poly
-    total: int
-
-    def times(self, other: "_Window") -> "_Window":
-        """The sum of two rolls, in this one's units."""
-        tick()
-        # Digits of the other's chances that are too fine to matter would only slow this down.
-        if (spare := other.total.bit_length() - self.weights(1).bit_length()) > 8:
-            other = _trimmed(other.low, other.weights // 2**spare, -(-other.total >> spare))
-        product = self.weights * other.weights // other.total
-        return _trimmed(self.low + other.low, product, self.total)
-
-    def plus(self, other: "_Window") -> "_Window":
-        """The chances of two cases in the same units, added."""
-        if not (self.weights and other.weights):
-            return self if self.weights else other
-        first, last = (self, other) if self.low <= other.low else (other, self)
-        return first._replace(weights=first.weights + last.weights.left_shift(last.low - first.low))
-
-
-def _trimmed(low: int, weights: fmpz_poly, total: int) -> _Window:
-    zeros = next(i for i in count() if weights[i]) if weights else 0
-    return _Window(low + zeros, weights.right_shift(zeros), total)
 
 
 @metered
@@ -60,7 +26,7 @@ def long_sum(counts: Table, die: Table, tail: Span | None) -> Table | None:
     negligible ones are left out. `tail` is that of the sums that take an unlisted count or face.
     """
     fewest, most = min(counts.weights), max(counts.weights)
-    low, high, stride = lattice(die.weights)
+    low, _, stride = lattice(die.weights)
     # With a fixed number of dice, each can be counted from its lowest face.
     base, stride = (low, stride) if fewest == most else (0, math.gcd(low, stride))
     faces = {(x - base) // stride: weight for x, weight in die.weights.items()}
@@ -70,28 +36,18 @@ def long_sum(counts: Table, die: Table, tail: Span | None) -> Table | None:
     bits = bits_for_window(_width(_likely(counts, rounded_bits()), faces, rounded_bits()), most)
     shares = _likely(counts, bits)
     require("outcomes", min(size, _width(shares, faces, bits)))
-    low, high = min(faces), max(faces)
-    one = _Window(low, fmpz_poly(coefficients(faces, low, high)), die.total)
-    if die.total.bit_length() > bits:
-        one = _trimmed(low, one.weights * (1 << bits) // die.total, 1 << bits)
-    window = _power(one, min(shares), 1 << bits)
-    if fewest < most:
-        window = _mixture(shares, one, 1 << bits).times(window)
-    weights = spread(window.weights, base * most + window.low * stride, stride)
-    total = int(window.weights(1))
-    lost = window.total - total
+    window, blur = _sums(shares, faces, bits)
+    origin, total = base * most, int(window.weights(1))
+    lost, weights = window.total - total, {}
     if size > current().outcomes:
         tail = multiplied(counts.span(), die.span())
-    elif missing := size - len(weights):
-        weights = _listed(possible, base * most, stride) | weights
-        total, lost = total + missing, lost + missing
-    error = counts.error + most * die.error + round_up(Fraction(lost, window.total))
-    return settled(weights, total, error, tail and tail._replace(sharp=False))
-
-
-def _listed(possible: Stretches, origin: int, stride: int) -> Weights:
-    outcomes = (range(origin + s.start * stride, origin + s.stop * stride, stride) for s in possible)
-    return dict.fromkeys(chain.from_iterable(outcomes), 1)
+    else:  # An outcome that is possible but negligible gets a weight of 1.
+        ranges = (range(origin + s.start * stride, origin + s.stop * stride, stride) for s in possible)
+        weights = dict.fromkeys(chain.from_iterable(ranges), 1)
+    weights |= (likely := spread(window.weights, origin + window.low * stride, stride))
+    filled = len(weights) - len(likely)
+    error = counts.error + most * die.error + round_up(Fraction(lost + filled + blur, window.total))
+    return settled(weights, total + filled, error, tail and tail._replace(sharp=False))
 
 
 def _likely(counts: Table, bits: int) -> Weights:
@@ -108,30 +64,61 @@ def _width(counts: Weights, faces: Weights, bits: int) -> float:
     return (most - fewest) * abs(mean) + 2 * math.sqrt(most * variance * bits * math.log(4))
 
 
-def _power(die: _Window, dice: int, total: int) -> _Window:
-    """The sum of this many dice, with weights out of `total`."""
-    if not dice:
-        return _Window(0, fmpz_poly([total]), total)
-    half = _power(die, dice // 2, total)
-    return half.times(half.times(die) if dice % 2 else half)
+def _sums(counts: Weights, faces: Weights, bits: int) -> tuple[Window, int]:
+    """The sums, in the units of `counts`, and how many units they may err by beyond rounding."""
+    low, high, total = min(faces), max(faces), 1 << bits
+    weights = coefficients(faces, low, high)
+    die, sides = Window(low, fmpz_poly(weights), sum(weights)), len(weights)
+    if die.total > total:
+        die = trimmed(low, die.weights * total // die.total, total)
+    handful = bits + 32
+    if len(counts) < 8 * handful or sides < 3 or len(set(weights)) > 1 or die.total == total:
+        return _by_blocks(counts, die, total), 0
+    window = _by_samples({n: w for n, w in counts.items() if n >= 2 * handful}, die, handful, total)
+    if few := {n: w for n, w in counts.items() if n < 2 * handful}:
+        window = window.plus(_by_blocks(few, die, total))
+    return window, (max(counts) * sides**2 * total >> handful) + 1
 
 
-def _mixture(counts: Weights, die: _Window, total: int) -> _Window:
-    """The sum of the dice beyond the fewest that `counts` can give.
-
-    Each part covers a block of counts, as if the block began at 0. Two neighbours make one part,
-    once the second has been given a block's worth of dice more.
-    """
+def _by_blocks(counts: Weights, die: Window, total: int) -> Window:
+    """The sums for any die, joined from short blocks of counts, each taken as if it began at 0."""
+    fewest = die.power(min(counts), total)
+    if list(counts.values()) == [total]:
+        return fewest
     shares = coefficients(counts, min(counts), max(counts))
     size, parts = _BLOCK_BITS // die.total.bit_length() or 1, []
     for first in range(0, len(shares), size):
         block = shares[first : first + size]
         low, weights = composed(block, die.weights, die.low)
-        parts.append(_Window(low, weights // die.total ** (len(block) - 1), total))
+        parts.append(Window(low, weights // die.total ** (len(block) - 1), total))
         tick()
-    step = None
-    while len(parts) > 1:
-        step = step.times(step) if step else _power(die, size, total)
-        pairs = zip(parts[::2], parts[1::2], strict=False)
-        parts = [a.plus(b.times(step)) for a, b in pairs] + parts[len(parts) // 2 * 2 :]
-    return parts[0]
+    return joined(parts, die.power(size, total)).times(fewest)
+
+
+def _by_samples(counts: Weights, die: Window, handful: int, total: int) -> Window:
+    """The sums for a fair die of s sides, worked out on the multiples of s alone.
+
+    The sum of a handful of t dice or more is so smooth that it can give all its chance to those
+    multiples, if one untouched handful is added at the end to fill the gaps. As polynomials, with p
+    for the die and w for each s-th root of 1, that turns f(x) into the sum of the f(wx). On the
+    unit circle the squares of the |p(wx)| add up to 1, so |p(x) p(wx)| is at most 1/2 unless w is
+    1. By Parseval, the coefficients of each (p(x) p(wx))^t then have sizes that add up to under
+    sqrt(2ts) 2^-t. With n dice this is done under n / t times, for an error under n s^2 2^-t.
+    """
+    sides = die.weights.length()
+    roll = untouched = die.power(handful, total)
+    samples = []  # For a handful of dice, one more, and so on.
+    for _ in range(handful):
+        kept = fmpz_poly(roll.weights.coeffs()[-roll.low % sides :: sides])
+        samples.append(Window(-(-roll.low // sides), kept * sides, total))
+        roll = roll.times(die)
+    low = min(sample.low for sample in samples)
+    rows = [sample.weights.left_shift(sample.low - low).coeffs() for sample in samples]
+    width = max(map(len, rows))
+    first, past = min(counts) // handful, max(counts) // handful + 1
+    shares = coefficients(counts, first * handful, past * handful - 1)
+    blocks = fmpz_mat(past - first, handful, shares)
+    blocks *= fmpz_mat([row + [0] * (width - len(row)) for row in rows])
+    parts = [trimmed(low, fmpz_poly(row) // total, total) for row in blocks.tolist()]
+    low, weights, _ = joined(parts, samples[0]).times(samples[0].power(first - 2, total))
+    return Window(low * sides, weights.inflate(sides), total).times(untouched)
