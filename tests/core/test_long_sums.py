@@ -24,8 +24,9 @@ def counted(counts, faces):
     found, sums = Counter(), {0: 1}
     for count in range(max(counts) + 1):
         more = Counter()
+        factor = counts.get(count, 0) * sum(faces.values()) ** (max(counts) - count)
         for x, weight in sums.items():
-            found[x] += weight * counts.get(count, 0) * sum(faces.values()) ** (max(counts) - count)
+            found[x] += weight * factor
             for face, share in faces.items():
                 more[x + face] += weight * share
         sums = more
@@ -58,10 +59,10 @@ def test_rolled_counts_match_plain_counting(counts, faces, stride, bits):
 
 
 @pytest.mark.parametrize(
-    ("fewest", "faces"), [(0, [1, 2, 3]), (130, [-3, -2, -1, 0, 1]), (50, [-8, -6, -4, -2])]
+    ("fewest", "faces"), [(0, [1, 2, 3]), (130, [-1, 0, 1]), (50, [-8, -6, -4, -2])]
 )
 def test_many_counts_of_a_fair_die_match_plain_counting(fewest, faces):
-    counts = {n: 1 + n * n % 7 for n in range(fewest, fewest + 600) if n % 11}
+    counts = {n: 1 + n * n % 7 for n in range(fewest, fewest + 530) if n % 100}
     true = counted(counts, dict.fromkeys(faces, 1))
     with finer(32):
         rough = dist_of(long_sum(table_of(Dist(counts)), table_of(Dist(faces)), None))

@@ -33,7 +33,8 @@ def long_sum(counts: Table, die: Table, tail: Span | None) -> Table | None:
     if (possible := sums_of(counts.weights, faces)) is None:
         return None
     size = sum(stretch.stop - stretch.start for stretch in possible)
-    bits = bits_for_window(_width(_likely(counts, rounded_bits()), faces, rounded_bits()), most)
+    shares = _likely(counts, rounded_bits())
+    bits = bits_for_window(_width(shares, faces, rounded_bits()), max(shares))
     shares = _likely(counts, bits)
     require("outcomes", min(size, _width(shares, faces, bits)))
     window, blur = _sums(shares, faces, bits)
