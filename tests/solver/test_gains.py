@@ -58,6 +58,22 @@ def test_a_cycle_that_pays_is_refused_and_one_that_costs_is_left(player, points,
     assert inside(solve(ring(-points), 0).value, 0)
 
 
+@pytest.mark.parametrize("player, sign", [(0, 1), (1, -1)])
+@pytest.mark.parametrize("detour", ["back", "round"])
+@pytest.mark.parametrize("rounded", [False, True])
+def test_a_player_who_alone_can_end_a_wait_has_to(player, sign, detour, rounded):
+    def rule(state):
+        if state == "back":
+            return Choice({"wait": "ask", "pay": Gain(-3 * sign, End(0))}, player)
+        if state == "round":
+            return Choice({"wait": Gain(0, "back"), "leave": End(-5 * sign)}, player)
+        return Choice({"dear": Gain(sign, detour), "free": "back"}, 1 - player)
+
+    game = solve(rule, "ask", rounded=rounded)
+    assert inside(game.value, -3 * sign)
+    assert (game.best("ask"), game.best("back")) == (["free"], ["pay"])
+
+
 def test_a_large_cycle_collects_its_points():
     def rule(place):
         return d(4).map(lambda x: Gain(x, (place + x) % 6000 if x > 1 else End(0)))

@@ -139,25 +139,25 @@ def ways_out(graph: Graph, allowed: Moves, reluctant: int | None = None) -> dict
     return ways
 
 
-def check_standoff(graph: Graph, tied: Moves) -> None:
-    """Refuse if one player can wait at no cost, while it would cost the other to end the wait.
+def standoffs(graph: Graph, tied: Moves) -> Iterator[tuple[int, int, Moves]]:
+    """Where one player can wait at no cost: a node of the other, a worse move of it, and the stall.
 
-    The value then depends on who has to give in, which the rules do not say.
+    If that move would end the wait, the value depends on who has to give in.
     """
-    cause = "Best play never ends, as neither player gains by leaving this cycle"
-    if graph.errors:
-        cause += ", as far as its inexact rolls can tell"
     for player in (0, 1):
         for stall in stalls(graph, tied, stubborn=player):
             for node in stall:
-                if graph.players[node] == player and len(tied[node]) < len(graph.moves(node)):
-                    _refuse(
-                        graph,
-                        node,
-                        stall,
-                        cause,
-                        "Add a rule that ends it, such as a draw or a limit on passing.",
-                    )
+                if graph.players[node] == player:
+                    yield from ((node, m, stall) for m in graph.moves(node) if m not in tied[node])
+
+
+def refuse_standoff(graph: Graph, node: int, stall: Moves) -> NoReturn:
+    """Refuse a game whose rules do not say who has to give in."""
+    cause = "Best play never ends, as neither player gains by leaving this cycle"
+    if graph.errors:
+        cause += ", as far as its inexact rolls can tell"
+    fix = "Add a rule that ends it, such as a draw or a limit on passing."
+    _refuse(graph, node, stall, cause, fix)
 
 
 def refuse_endless(graph: Graph, nodes: Sequence[int]) -> NoReturn:
@@ -191,8 +191,8 @@ def _refuse(graph: Graph, start: int, stall: Moves, cause: str, fix: str) -> NoR
             f"{graph.describe_cut(min(cut))}, and only they could take play out of a cycle. "
             "Use a roll that lists them, such as d(6).explode(depth=50), or give the rare "
             "event's chance directly."
-        )
-    raise Endless(f"{cause}: {shortest_cycle(graph, start, stall)}. {fix}")
+        ) from None
+    raise Endless(f"{cause}: {shortest_cycle(graph, start, stall)}. {fix}") from None
 
 
 def shortest_cycle(graph: Graph, start: int, stall: Moves) -> str:

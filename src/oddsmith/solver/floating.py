@@ -111,7 +111,10 @@ def _level_stalls(
         if reward[inner].any():
             raise Unproven
         if len(stall) > 1 and as_written:
-            cycles.check_standoff(graph, {node: tied[node] for node in stall})
+            for node, _, waiting in cycles.standoffs(graph, {node: tied[node] for node in stall}):
+                if graph.gains:  # Whole numbers can tell whether the wait could be ended at all.
+                    raise Unproven
+                cycles.refuse_standoff(graph, node, waiting)
         members = np.unique(batch.owner[inner])
         values[batch.span][members] = values[batch.span][members[0]]
         stalls.append((members, inner, np.array([local[m] for node in stall for m in tied[node]])))

@@ -9,8 +9,7 @@ error, however long play stays in it.
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from itertools import count
-from math import ceil, inf, lcm, prod
+from math import ceil, inf, lcm
 from operator import mul
 from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias
 
@@ -20,7 +19,7 @@ from oddsmith.budget import progress, require, tick
 from oddsmith.core.dist.rounding import too_costly
 from oddsmith.errors import Unknown
 from oddsmith.numbers import ratio
-from oddsmith.solver import cycles
+from oddsmith.solver import cycles, policies
 from oddsmith.solver.graph import CLIP_IT, Graph
 from oddsmith.solver.linear import Costly, Equation, solve_exactly
 
@@ -29,8 +28,6 @@ Precision: TypeAlias = Literal["exact", "cheap", "rounded"]
 Amounts: TypeAlias = Mapping[int, Fraction | int]  # For some nodes, or for some moves.
 
 _CHEAP_CYCLIC_STATES = 2500
-_BOLD_ROUNDS = 8
-_RESIGN = -1  # A move that no rule offers.
 
 
 class Values(NamedTuple):
@@ -200,95 +197,28 @@ def _settle_cycle(
     policy: Any,
     tolerance: int,
 ) -> None:
-    """Improve both players' moves within one component until neither can gain.
-
-    For a few bold rounds both switch at once, which is quick but may go in circles. After that,
-    player 0 switches only when player 1 has no better reply (Hoffman and Karp). Each such round
-    raises the values, and a switch for a strict gain closes a loop only if the loop itself pays.
-
-    The other player may be able to avoid such a loop. To find out, player 0 starts again from
-    resigning everywhere, at a loss worse than any play that ends. From there no switch of player 0
-    allows a loop that pays player 1, and player 1 leaves any that pays player 0, if they can.
-    """
+    """Fill in the values and best moves of one component."""
     graph = ledger.graph
     ledger.meet_cycle(len(nodes))
     equations, scale = _equations(ledger, nodes, rewards)
-    deciding = [
-        (i, -1 if graph.players[node] else 1, moves)
-        for i, node in enumerate(nodes)
-        if len(moves := graph.moves(node)) > 1
-    ]
-    chosen = [policy[node] for node in nodes]
-    for i, sign, moves in deciding:
-        chosen[i] = _first_guess(equations, sign, moves)
-    contested = len({sign for _, sign, _ in deciding}) == 2
-    careful = resigned = replied = False
-    for rounds in count():
-        try:
-            values, denominator = solve_exactly([equations[m] for m in chosen], ledger.thrifty)
-        except ZeroDivisionError:
-            allowed: dict[int, Sequence[int]] = {node: graph.moves(node) for node in nodes}
-            if not (ways := cycles.ways_out(graph, allowed)):
-                cycles.refuse_endless(graph, nodes)
-            if careful and (replied if resigned else not contested):
-                _refuse_unbounded(graph, _played(nodes, chosen), as_written)
-            if careful:
-                equations[_RESIGN] = (1, [], [], -_beyond_any_value(graph, nodes, equations))
-                for i in (i for i, sign, _ in deciding if sign > 0):
-                    chosen[i] = chosen[i] if resigned else _RESIGN
-                    allowed[nodes[i]] = [chosen[i]]
-                allowed = {node: moves for node, moves in allowed.items() if _RESIGN not in moves}
-                ways, resigned = cycles.ways_out(graph, allowed), True
-                if len(ways) < len(allowed):
-                    trapped = {node: allowed[node] for node in allowed if node not in ways}
-                    _refuse_unbounded(graph, trapped, as_written)
-            chosen = [ways[node][0] if node in ways else _RESIGN for node in nodes]
-            careful = True
-            continue
-        tick()
-        margin = tolerance * denominator * scale if ledger.rounded else 0
-        switches: dict[int, dict[int, int]] = {1: {}, -1: {}}
-        ties = []
-        for i, sign, moves in deciding:
-            most = -1
-            for move in moves:
-                if move != chosen[i]:
-                    total, columns, weights, constant = equations[move]
-                    worth = sum(map(mul, weights, map(values.__getitem__, columns)))
-                    gain = sign * (worth + constant * denominator - total * values[i])
-                    if gain > 0:
-                        if (gain := gain // total) > most:
-                            most, switches[sign][i] = gain, move
-                    elif gain >= -margin * total:
-                        ties.append((nodes[i], move))
-        if not (switches[1] or switches[-1]):
-            break
-        careful = careful or rounds >= _BOLD_ROUNDS
-        replied = bool(switches[-1])
-        changes = (switches[-1] or switches[1]) if careful else switches[-1] | switches[1]
-        for i, move in changes.items():
-            chosen[i] = move
-    if _RESIGN in chosen:  # Player 0 would give anything to get out.
-        held = _played(nodes, chosen)
-        trapped = {n: held[n] if graph.players[n] else graph.moves(n) for n in nodes}
-        _refuse_unbounded(graph, trapped, as_written, or_waiting=True)
-    if ties and as_written and contested:
-        tied = _played(nodes, chosen)
-        for node, move in ties:
+    allowed = {node: graph.moves(node) for node in nodes}
+    margin = tolerance * scale if ledger.rounded else 0
+    try:
+        found = policies.best_play(graph, allowed, equations, ledger.thrifty, margin)
+    except policies.Trapped as trap:
+        if not trap.moves:
+            cycles.refuse_endless(graph, nodes)
+        _refuse_unbounded(graph, trap.moves, as_written, trap.or_waiting)
+    if found.ties and as_written:
+        tied = {node: [move] for node, move in zip(nodes, found.chosen, strict=True)}
+        for node, move in found.ties:
             tied[node].append(move)
-        cycles.check_standoff(graph, tied)
-    for node, move, value in zip(nodes, chosen, values, strict=True):
-        policy[node], ledger.numbers[node] = move, ledger.divide(value, denominator * scale)
-
-
-def _played(nodes: list[int], chosen: list[int]) -> dict[int, list[int]]:
-    return {node: [move] for node, move in zip(nodes, chosen, strict=True) if move != _RESIGN}
-
-
-def _beyond_any_value(graph: Graph, nodes: list[int], equations: Mapping[int, Equation]) -> int:
-    """More than the size of any value of play that ends, by Cramer's rule."""
-    constants = sum(abs(equations[move][3]) for node in nodes for move in graph.moves(node))
-    return 1 + constants * prod(max(graph.totals[m] for m in graph.moves(node)) for node in nodes)
+        for node, move, stall in cycles.standoffs(graph, tied):
+            # With gains, a move can be worse just for its cost, and yet be no way to end the wait.
+            if not rewards or policies.could_be_best(graph, allowed, equations, node, move):
+                cycles.refuse_standoff(graph, node, stall)
+    for node, move, value in zip(nodes, found.chosen, found.values, strict=True):
+        policy[node], ledger.numbers[node] = move, ledger.divide(value, found.denominator * scale)
 
 
 def _equations(
@@ -316,18 +246,6 @@ def _equations(
     return {move: (total, js, ws, whole) for (move, (total, js, ws, _)), whole in pairs}, scale
 
 
-def _first_guess(equations: Mapping[int, Equation], sign: int, moves: range) -> int:
-    """The move that is worth most when it leaves the component at once."""
-    guess, most = moves[0], None
-    for move in moves:
-        total, _, weights, constant = equations[move]
-        if leaving := total - sum(weights):
-            worth = sign * constant // leaving
-            if most is None or worth > most:
-                guess, most = move, worth
-    return guess
-
-
 def _refuse_unbounded(
     graph: Graph, moves: cycles.Moves, as_written: bool, or_waiting: bool = False
 ) -> NoReturn:
@@ -338,12 +256,12 @@ def _refuse_unbounded(
         raise Unknown(
             "A player can repeat a move with inexact points as often as they like, so its error "
             "has no bound. Limit the repeats, or make the points and their roll exact."
-        )
+        ) from None
     raise Unknown(
         "A player can repeat an inexact roll as often as they like, so its error has no bound. "
         "Limit the repeats, or make the roll exact by building it inside "
         f"`with limits(exact=True):`. {CLIP_IT}"
-    )
+    ) from None
 
 
 def endings(chain: Graph, precision: Precision, thrifty: bool) -> Endings:
