@@ -252,3 +252,14 @@ def test_a_roll_made_before_still_meets_a_lower_limit():
     assert len((5 @ d(6)).outcomes()) == 26
     with limits(outcomes=10), pytest.raises(TooLarge):
         5 @ d(6)
+
+
+@settings(max_examples=40)
+@given(large, large, st.integers(-45, 45), st.sampled_from([0, 6, 2**16 - 50]))
+def test_division_of_large_rolls_matches_each_pair(a, b, shift, lift):
+    a, b = a + shift + lift, (b + lift).map({0: 1})
+    assert a // b == a.combine(b, operator.floordiv)
+    assert a % b == a.combine(b, operator.mod)
+    quotients = a.combine(b, Fraction)
+    assert (a / b).items() == quotients.items()
+    assert (a / b).mean() == sum(x * p for x, p in quotients.items())

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import accumulate, compress, repeat
 from typing import Any, TypeAlias
 
-from oddsmith.core.dist import tails
+from oddsmith.core.dist import quotients, tails
 from oddsmith.core.dist import weights as bare
 from oddsmith.core.dist.outcomes import RATIONAL, raised
 from oddsmith.core.dist.table import Table, always, joined_tail, settled, within_roll
@@ -194,11 +194,11 @@ def subtract(left: Table, right: Table) -> Table:
 
 add = _operation(bare.add, tails.added)
 multiply = _operation(bare.multiply, tails.multiplied)
-divide = _operation(bare.divide, tails.divided)
-floor_divide = _pair_by_pair(
-    operator.floordiv, lambda a, b: tails.rounded(tails.divided(a, b), math.floor, True)
+divide = _operation(quotients.divide, tails.divided)
+floor_divide = _operation(
+    quotients.floor_divide, lambda a, b: tails.rounded(tails.divided(a, b), math.floor, True)
 )
-modulo = _pair_by_pair(operator.mod, tails.remainder)
+modulo = _operation(quotients.modulo, tails.remainder)
 power = _pair_by_pair(raised, tails.to_power)
 both, either, just_one = map(_logic, (operator.and_, operator.or_, operator.xor))
 maximum, minimum = _extreme(max), _extreme(min)

@@ -22,7 +22,10 @@ from oddsmith.numbers import Figure
 
 _ATOMS = frozenset({int, bool, str, bytes, NoneType, Fraction, Figure})
 _NUMBERS = frozenset({int, bool, Fraction})
-_STEADY_MODULES = frozenset({"math", "operator", "_operator", "itertools", "fractions", "oddsmith"})
+_STEADY_MODULES = frozenset(
+    """oddsmith math fractions itertools operator _operator bisect _bisect heapq _heapq functools
+    _functools collections""".split()  # noqa: SIM905
+)
 _STEADY_BUILTINS = frozenset(
     getattr(builtins, name)
     for name in """abs all any bin bool chr dict divmod enumerate filter float frozenset int

@@ -1,6 +1,7 @@
 """Single outcomes: how they are matched, and how they are read as exact numbers."""
 
 import math
+import operator
 import sys
 from collections.abc import Callable, Collection, Hashable, Iterable
 from fractions import Fraction
@@ -63,6 +64,8 @@ def over(numerator: int, denominator: int) -> int | Fraction:
 
 def plus(x: Any, y: Any) -> Any:
     """`x + y`. Tuples add place by place, and 0 adds nothing to one, so that `sum` works."""
+    if type(x) is type(y) is tuple and len(x) == len(y) and whole(x + y):
+        return tuple(map(operator.add, x, y))
     if isinstance(x, tuple) and isinstance(y, tuple):
         if len(x) != len(y):
             raise Misuse(f"Tuples add place by place, so {x!r} and {y!r} need the same length.")

@@ -83,10 +83,11 @@ class Readings(Sealed, Generic[T]):
         >>> Dist([3, 1, 1]).items()
         [(1, Fraction(2, 3)), (3, Fraction(1, 3))]
         """
-        weights, total = self._table.weights, self._table.total
+        outcomes, total = self.outcomes(), self._table.total
         if self.error:
-            return [(x, self[x]) for x in self.outcomes()]
-        return [(x, ratio(weights[x], total)) for x in self.outcomes()]
+            return [(x, self[x]) for x in outcomes]
+        weights = self._table.weights_of(outcomes)
+        return [(x, ratio(weight, total)) for x, weight in zip(outcomes, weights, strict=True)]
 
     def probabilities(self) -> dict[T, float]:
         """Each listed outcome's chance as a float, ascending; `error` bounds each.

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
-from oddsmith.core.dist.outcomes import hashable, numerators, spellings, whole
+from oddsmith.core.dist.outcomes import RATIONAL, hashable, spellings, whole
 from oddsmith.core.dist.table import Table
 from oddsmith.core.dist.tails import Span, moment_error
 from oddsmith.errors import Misuse, Unknown
@@ -22,7 +22,7 @@ from oddsmith.numbers import (
     round_up,
     simplest_between,
 )
-from oddsmith.order import ascending, ordered
+from oddsmith.order import ascending
 
 _TRY_EXACT = "Make the roll inside `with oddsmith.limits(exact=True):`, or add --exact."
 _CAP_IT = "Cap the roll first, as in roll.clip(high=100), or the result, with .clip(low, high)."
@@ -41,7 +41,7 @@ def chance_of(table: Table, outcome: Any) -> Fraction:
 
 def end(table: Table, highest: bool) -> Any:
     """The true lowest or highest outcome; None if they go on for ever."""
-    listed = ordered(table.weights)[-highest]
+    listed = table.ranked()[0][-highest]
     if table.tail is None:
         return listed
     span = table.span()
@@ -59,8 +59,8 @@ def quantile(table: Table, share: Fraction) -> Any:
             word = "highest" if share else "lowest"
             raise Unknown(f"This roll has no {word} outcome. Ask for a share between 0 and 100%.")
         return outcome
-    outcomes = ordered(table.weights)
-    running = list(accumulate(map(table.weights.__getitem__, outcomes)))
+    outcomes, weights = table.ranked()
+    running = list(accumulate(weights))
 
     def at(error: float) -> Any:
         """The answer, if every share within `error` of the one asked for gives it."""
@@ -136,19 +136,28 @@ def deviation(table: Table) -> float:
 
 def _moment(table: Table, power: int) -> tuple[Fraction, float]:
     outcomes: list[Any] = list(table.weights)
-    tops, scale, blur = outcomes, 1, 0.0
-    if not whole(outcomes):
-        for x in outcomes:
-            if not hasattr(x, "__float__"):
-                fix = ".marginal(place)" if isinstance(x, tuple) else ".map(...)"
-                raise Misuse(f"{x!r} is not a number. Make each outcome one first, with {fix}.")
-        tops, scale = numerators(list(map(as_fraction, outcomes)))
-        blur = max(map(error_of, outcomes))  # The outcomes may themselves be `Bounded`.
-    terms = tops if power == 1 else map(operator.mul, tops, tops)
-    value = ratio(sum(map(operator.mul, terms, table.weights.values())), table.total * scale**power)
+    blur = 0.0
+    if whole(outcomes):
+        terms = outcomes if power == 1 else map(operator.mul, outcomes, outcomes)
+        value = ratio(sum(map(operator.mul, terms, table.weights.values())), table.total)
+    else:
+        if not RATIONAL.issuperset(map(type, outcomes)):
+            for x in outcomes:
+                if not hasattr(x, "__float__"):
+                    fix = ".marginal(place)" if isinstance(x, tuple) else ".map(...)"
+                    raise Misuse(f"{x!r} is not a number. Make each outcome one first, with {fix}.")
+            blur = max(map(error_of, outcomes))  # The outcomes may themselves be `Bounded`.
+            outcomes = [Fraction(as_fraction(x)) for x in outcomes]
+        sums: dict[int, int] = {}  # By denominator, since the common one may be very long.
+        for x, weight in zip(outcomes, table.weights.values(), strict=True):
+            top, bottom = x.as_integer_ratio()
+            sums[bottom] = sums.get(bottom, 0) + top**power * weight
+        scale = math.lcm(*sums)
+        top = sum([part * (scale // bottom) ** power for bottom, part in sums.items()])
+        value = ratio(top, table.total * scale**power)
     if not (table.error or blur):
         return value, 0.0
-    largest = round_up(Fraction(max(map(abs, tops)), scale))
+    largest = round_up(max(map(abs, outcomes)))
     span = table.span() if table.tail else Span(-largest - blur, largest + blur)
     error = table.error and moment_error(power, table.error, largest, span)
     error = round_up(error + (blur if power == 1 or not blur else blur * (2 * largest + blur)))

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
 
 from oddsmith.budget import current, require, tick
@@ -11,6 +12,7 @@ from oddsmith.core.dist.rounding import SHORT_BITS, rounded_bits, shorten, too_l
 from oddsmith.core.dist.tails import UNKNOWN, Span, union
 from oddsmith.core.dist.weights import Weights, foresee, relabelled
 from oddsmith.numbers import round_up
+from oddsmith.order import ordered
 
 
 class Table:
@@ -20,7 +22,8 @@ class Table:
     Make one with `settled`, which applies the rounding policy and the limits.
     """
 
-    __slots__ = ("error", "tail", "total", "weights")
+    __slots__ = ("_ranked", "error", "tail", "total", "weights")
+    _ranked: tuple[list[Any], list[int]]
 
     def __init__(
         self, weights: Weights, total: int, error: float = 0.0, tail: Span | None = None
@@ -38,6 +41,21 @@ class Table:
         if tail is None:
             return listed
         return tail if tail.places else union([listed._replace(size=0.0), tail])
+
+    def ranked(self) -> tuple[list[Any], list[int]]:
+        """The outcomes from the lowest, and their weights; refused if they have no order."""
+        if not hasattr(self, "_ranked"):
+            outcomes = ordered(self.weights)
+            self._ranked = outcomes, self.weights_of(outcomes)
+        return self._ranked
+
+    def weights_of(self, outcomes: list[Any]) -> list[int]:
+        """The weights of this table's own outcomes, in another order."""
+        if type(outcomes[len(outcomes) // 2]) is not Fraction:
+            return list(map(self.weights.__getitem__, outcomes))
+        # A fraction is slow to hash, so it is found by its identity.
+        by_identity = dict(zip(map(id, self.weights), self.weights.values(), strict=True))
+        return list(map(by_identity.__getitem__, map(id, outcomes)))
 
     def as_exact(self) -> "Table":
         """The table ready for arithmetic: float outcomes become the fractions they stand for."""
