@@ -211,3 +211,12 @@ def test_mistakes_and_limits_are_still_met_in_a_later_step():
         loop(lambda x, face: x + face if x < 60 else [x])
     with limits(outcomes=70), pytest.raises(TooLarge):
         loop(lambda x, face: x + face)
+
+
+def test_labels_keep_the_order_in_which_they_come_up():
+    def parity(roll):
+        return "odd" if roll % 2 else "even"
+
+    for bonus in range(8):
+        labels = list((d(100) + bonus).map(parity).weights)
+        assert labels == [parity(1 + bonus), parity(2 + bonus)]

@@ -86,6 +86,8 @@ class Dist(Readings[T]):
     def __new__(cls, faces: "Iterable[T] | Mapping[T, ChanceLike]") -> "Dist[T]":
         if type(faces) is dict:
             return dist_of(mixing.weighted(faces))
+        if type(faces) is list and len(faces) <= _SMALL:
+            return dist_of(mixing.mixed([(face, 1) for face in faces]))
         if isinstance(faces, Dist):
             return faces
         if isinstance(faces, Mapping):
@@ -145,6 +147,8 @@ class Dist(Readings[T]):
         >>> d(6).reroll([1, 2]).mean(), d(6).reroll(1, times=None).mean()
         (Fraction(25, 6), Fraction(4, 1))
         """
+        if type(faces) is type(times) is int:
+            return _recalled(repeats.reroll, self._table, faces, times)
         return dist_of(repeats.reroll(self._table, faces, times))
 
     def explode(self, faces: Faces = None, depth: int | None = None) -> "Dist[T]":

@@ -7,7 +7,6 @@ Anything else, such as an object of the user's or `random`, has no fingerprint.
 """
 
 import builtins
-from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable
 from enum import EnumType
 from fractions import Fraction
@@ -132,11 +131,7 @@ def _is_steady(value: Any) -> bool:
         return value.__name__ in _STEADY_MODULES
     if not isinstance(value, BuiltinFunctionType | type):
         return False
-    if (
-        value in _STEADY_BUILTINS
-        or value in (Counter, defaultdict)
-        or value.__module__ in _STEADY_MODULES
-    ):
+    if value in _STEADY_BUILTINS or value.__module__ in _STEADY_MODULES:
         return True
     return isinstance(value, type) and (
         _is_record(value) or _is_bare_enum(value) or _is_engine(value.__module__)
@@ -151,7 +146,7 @@ def _is_record(kind: type) -> bool:
     """Whether this is a named tuple with nothing but its places."""
     if kind.__bases__ != (tuple,) or not hasattr(kind, "_fields"):
         return False
-    return set(vars(kind)).difference(kind._fields) <= vars(_Record).keys()
+    return set(vars(kind)).difference(kind._fields, ["__reduce__"]) <= vars(_Record).keys()
 
 
 def _is_bare_enum(kind: type) -> bool:
@@ -175,7 +170,7 @@ def check_kinds(outcomes: Collection[Any], seen: dict[Any, Any], place: Any = ()
     `seen` holds the one kind of number, and of tuple, that each place has held so far.
     """
     kinds = set(map(type, outcomes))
-    for kind in kinds - {str, NoneType}:
+    for kind in kinds:
         family = _family(kind)
         if seen.setdefault((place, family), kind) is not kind:
             raise Unproven
@@ -193,7 +188,7 @@ def _family(kind: type) -> type:
     """The one name of all kinds of outcome whose values can equal those of this kind."""
     if kind in _NUMBERS:
         return int
-    if kind is frozenset:
+    if kind in (str, NoneType, frozenset):
         return kind
     if kind is tuple or _is_record(kind):
         return tuple

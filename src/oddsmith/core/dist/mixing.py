@@ -25,7 +25,6 @@ from oddsmith.errors import Misuse, OddsError, Unknown
 from oddsmith.numbers import Figure, as_fraction, error_of, round_up
 
 _USUAL = RATIONAL | {float, str, tuple}
-_USUAL_OR_TABLE = _USUAL | {Table}
 
 
 class Sealed:
@@ -55,19 +54,26 @@ def _key(case: Any) -> Any:
 
 def _rolled(tally: Weights, total: int, error: float, tail: Span | None) -> Table:
     """Pick from a tally by weight, and roll what is picked if it is a table."""
-    if _USUAL.issuperset(map(type, tally)):
+    for case in tally:
+        if type(case) not in _USUAL:
+            break
+    else:
         return settled(tally, total, error, tail)
-    kinds = set(map(type, tally))
-    for kind in kinds - _USUAL_OR_TABLE:
+    cases, others = [], {}
+    for case, weight in tally.items():
+        if type(case) is Table:
+            cases.append((case, weight))
+        else:
+            others[case] = weight
+    for kind in {*map(type, others)} - _USUAL if others else ():
         if issubclass(kind, Several):
             raise Misuse(Several.ADVICE)
         if kind is Figure or kind.__module__ == "numpy":
-            tally = relabelled(tally, native)
-    if Table not in kinds:
-        return settled(tally, total, error, tail)
-    cases = [(case, tally.pop(case)) for case in list(tally) if type(case) is Table]
-    if tally:
-        cases.append((Table(tally, rest := sum(tally.values())), rest))
+            others = relabelled(others, native)
+    if not cases:
+        return settled(others, total, error, tail)
+    if others:
+        cases.append((Table(others, rest := sum(others.values())), rest))
     return blend(cases, error, tail)
 
 
@@ -100,7 +106,7 @@ def _in_integers(
 ) -> tuple[list[tuple[Any, int]], float, bool]:
     """The arguments of `mixed` with integer shares above 0, and their bounds in the error."""
     shares = [share if type(share) in RATIONAL else as_fraction(share) for _, share in cases]
-    if slack := sum(map(error_of, shares)):
+    if not RATIONAL.issuperset(map(type, shares)) and (slack := sum(map(error_of, shares))):
         error += 2 * round_up(Fraction(min(slack, 1e300)) / (Fraction(sum(shares)) or 1))
         # A case whose share may be 0 is not known to be possible, so it goes unlisted.
         doubtful = [0 < error_of(share) >= abs(Fraction(share)) for share in shares]

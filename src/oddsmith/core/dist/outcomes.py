@@ -53,8 +53,9 @@ def exact(outcome: Any) -> Any:
 
 def numerators(outcomes: Collection[Any]) -> tuple[list[int], int]:
     """Integers and fractions over their least common denominator."""
-    scale = math.lcm(*[x.denominator for x in outcomes])
-    return [x.numerator * (scale // x.denominator) for x in outcomes], scale
+    ratios = [x.as_integer_ratio() for x in outcomes]
+    scale = math.lcm(*[bottom for _, bottom in ratios])
+    return [top * (scale // bottom) for top, bottom in ratios], scale
 
 
 def over(numerator: int, denominator: int) -> int | Fraction:

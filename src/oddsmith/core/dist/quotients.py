@@ -28,7 +28,7 @@ def divide(left: Weights, right: Weights) -> Weights:
 
 
 def _dense_row(left: Weights, right: Weights) -> tuple[int, list[int]] | None:
-    """The lowest dividend and the weights from there, if they are dense and no divisor is under 1."""
+    """The lowest dividend and the weights from there, if dense and with no divisor under 1."""
     if not _many_integers(left, right) or min(right) < 1:
         return None
     low, high = min(left), max(left)

@@ -7,6 +7,7 @@ be the same. Each later step then only moves weights between numbered states.
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
+from functools import partial
 from itertools import chain, compress, count, islice
 from time import monotonic
 from typing import Any, TypeAlias
@@ -96,8 +97,14 @@ class _Chain:
                     after[target] += weight * times
         if self.gives_rolls and (unit := math.gcd(scale, *after)) > 1:
             after = [weight // unit for weight in after]
-        weights = dict(zip(compress(self.numbers, after), filter(None, after), strict=True))
-        self.last = weights, list(compress(count(), after))
+        if {str, frozenset}.isdisjoint(self.kinds.values()):
+            reached = list(compress(count(), after))
+            weights = dict(zip(compress(self.numbers, after), filter(None, after), strict=True))
+        else:  # A chart lists labels in the order in which they come up.
+            reached = list(dict.fromkeys(chain.from_iterable([moves[n][0] for n in numbers])))
+            states = list(self.numbers)
+            weights = {states[n]: after[n] for n in reached}
+        self.last = weights, reached
         self.steps, self.visits = self.steps + 1, self.visits + len(numbers)
         return weights
 
@@ -117,7 +124,7 @@ def _rolled(results: list[Any], die: Table) -> Table:
 class _Use:
     """How some code has been used: on which rolls last, and how often in vain."""
 
-    def __init__(self, rolls: tuple[Table, ...], fewest: int) -> None:
+    def __init__(self, rolls: tuple[Table, Table], fewest: int) -> None:
         self.rolls, self.fewest = rolls, fewest
         self.misses = self.rest = 0
 
@@ -126,46 +133,36 @@ _uses: dict[int, _Use] = {}
 _chains: dict[Hashable, _Chain] = {}
 
 
-def applied(rule: Rule, *rolls: Table) -> Table:
+def applied(rule: Rule, left: Table, right: Table = _NO_DIE) -> Table:
     """A rule's result for each outcome of one roll, or for each pair of outcomes of two."""
-    calls = len(rolls[0].weights) * (len(rolls[1].weights) if len(rolls) > 1 else 1)
-    code = getattr(getattr(rule, "func", rule), "__code__", None)
-    if code is None or 1 < calls < _FEWEST_ROLLS or calls > _MOST_MOVES:
-        return _afresh(rule, rolls)
+    calls = len(left.weights) * len(right.weights)
+    function = rule.func if type(rule) is partial else rule
     # Uses only say when to look for a fingerprint, so a mix-up between two does no harm.
-    use = _uses.get(id(code))
-    if use is None:
-        result = _afresh(rule, rolls)
-        gave_rolls = result.total != rolls[0].total * (rolls[1].total if len(rolls) > 1 else 1)
-        fewest = _FEWEST_ROLLS if gave_rolls else _FEWEST_CALLS
-        if max(calls, len(result.weights)) >= fewest:
-            if len(_uses) >= _MOST_RULES:
-                _uses.clear()
-            _uses[id(code)] = _Use(rolls, fewest)
-        return result
-    if use.rest:
+    use = _uses.get(code := id(getattr(function, "__code__", function)))
+    if use and use.rest:
         use.rest -= 1
-    elif calls >= use.fewest and rolls != use.rolls:
+    elif use and use.fewest <= calls <= _MOST_MOVES and (left, right) != use.rolls:
         try:
-            return _stepped(rule, rolls, use)
+            return _stepped(rule, left, right, use)
         except Unproven:
             use.misses += 1
             use.rest = 2 ** min(use.misses // 2, 8) - 1
-    return _afresh(rule, rolls)
+    result = mixing.mapped(left, rule) if right is _NO_DIE else mixing.combined(left, right, rule)
+    if not use:
+        fewest = _FEWEST_CALLS if result.total == left.total * right.total else _FEWEST_ROLLS
+        if fewest <= calls <= _MOST_MOVES or calls < fewest <= len(result.weights):
+            if len(_uses) >= _MOST_RULES:
+                _uses.clear()
+            _uses[code] = _Use((left, right), fewest)
+    return result
 
 
-def _afresh(rule: Rule, rolls: tuple[Table, ...]) -> Table:
-    if len(rolls) == 1:
-        return mixing.mapped(rolls[0], rule)
-    return mixing.combined(rolls[0], rolls[1], rule)
-
-
-def _stepped(rule: Rule, rolls: tuple[Table, ...], use: _Use) -> Table:
+def _stepped(rule: Rule, left: Table, right: Table, use: _Use) -> Table:
     # The state is the roll that has changed since the last step.
-    die_first, use.rolls = len(rolls) > 1 and rolls[0] is use.rolls[0], rolls
-    state, die, *_ = rolls[::-1] if die_first else (*rolls, _NO_DIE)
+    die_first, use.rolls = left is use.rolls[0] and right is not _NO_DIE, (left, right)
+    state, die = (right, left) if die_first else (left, right)
     snapshot, caches = fingerprint(rule, die.weights)
-    key = snapshot, len(rolls), die_first, current(), rounded_bits()
+    key = snapshot, die is _NO_DIE, die_first, current(), rounded_bits()
     known = _chains.pop(key, None)  # While it is in use, no other thread or inner call has it.
     if known is None or (known.moves and known.caches != caches):
         known = _Chain()
