@@ -89,8 +89,10 @@ def volleys(weapons: Sequence[Weapon], unit: Unit) -> dict[Order, Dist[int]]:
     matters = min(unit.models, unit.wounds, len({damage for _, damage in shots})) > 1
     reach = min(unit.size, sum(n.outcomes()[-1] * each.outcomes()[-1] for n, each in shots))
     work = reach * sum(n.outcomes()[-1] * len(each.weights) for n, each in shots)
-    if matters:
-        work = work * unit.wounds + factorial(len(weapons)) * reach**2
+    orders = factorial(len(weapons)) if matters else 1
+    # With many orders, it is quicker to fire each weapon once at each state of the wounded model.
+    by_model = orders > unit.wounds
+    work = work * unit.wounds + orders * reach**2 if by_model else work * orders
     # Each blow lengthens the weights, which slows the work, and a table is kept for each number.
     bits = max(n.outcomes()[-1] * each.total.bit_length() for n, each in shots)
     require("states", work * (1 + bits // 2000) // 10, "This volley")
@@ -125,6 +127,6 @@ def volleys(weapons: Sequence[Weapon], unit: Unit) -> dict[Order, Dist[int]]:
             return NOTHING
         tick()
         before, last = fire_in(order[:-1]), order[-1]
-        return before.map(lambda lost: fire_from(last, lost)) if matters else fire(last, before)
+        return before.map(lambda lost: fire_from(last, lost)) if by_model else fire(last, before)
 
     return {order: fire_in(order) for order in (permutations(listed) if matters else [listed])}
