@@ -113,6 +113,9 @@ def best_mulligans(
     """
     classes = sorted(deck, reverse=True)
     copies = [deck[card] for card in classes]
+    # If more cards never hurt and the lowest class counts toward nothing, it is the first to go.
+    needs = [need for way in goal for need in way]
+    idle_cards_go_first = all(x.most >= sum(copies) and not x.classes & classes[-1] for x in needs)
     kinds_of_hand = math.prod(min(n, hand) + 1 for n in sorted(deck.values())[:-1])
     kinds_of_hand = min(kinds_of_hand, math.comb(hand + len(deck) - 1, hand))
     choices = math.comb(mulligans + len(deck), mulligans)
@@ -146,10 +149,11 @@ def best_mulligans(
         tick()
         held = tuple(map(cards.count, classes))
         left = tuple(map(sub, copies, held))
-        choices = ways_to_put_back(held, taken)
+        idle = min(taken, held[-1]) if idle_cards_go_first else 0
+        choices = ways_to_put_back((*held[:-1], 0) if idle else held, taken - idle)
         ways = {back: good_draws(goal, kept, left, draws) for back, kept in choices}
         best = max(ways, key=ways.__getitem__)
-        return Opening(cards, deals, best, ways[best])
+        return Opening(cards, deals, (classes[-1],) * idle + best, ways[best])
 
     hands, later = Deck(deck).draw(hand).rolls(), math.comb(sum(copies) - hand, draws)
     rounds, redraw = list[Round](), Fraction(0)
