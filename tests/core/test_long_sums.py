@@ -99,6 +99,11 @@ def test_a_rounded_sum_lists_no_impossible_outcome():
     assert [x for x in range(8) if 150_000 - x not in roll] == [1, 3]
 
 
+def test_many_dice_fill_the_gaps_between_far_faces():
+    roll = 5000 @ Dist([0, 1, 40])
+    assert near(roll.mean(), Fraction(5000 * 41, 3)) and 199_961 in roll and 199_962 not in roll
+
+
 def test_a_chain_has_the_mean_and_variance_of_walds_identities():
     roll, mean, variance = Dist([1]), Fraction(1), Fraction(0)
     for sides in (2, 3, 5, 7, 11, 13):

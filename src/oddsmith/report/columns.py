@@ -127,7 +127,8 @@ class Rows(Sequence[list[Any]]):
 
 def line_up(dists: Sequence[Distribution], views: Sequence[View]) -> Rows:
     """A row for each outcome of any distribution, and a column for each of them and each view."""
-    outcomes = list(dict.fromkeys(chain.from_iterable(dist.weights for dist in dists)))
+    every = chain.from_iterable(dist.weights for dist in dists)
+    outcomes = list(every if len(dists) == 1 else dict.fromkeys(every))
     require("megabytes", len(outcomes) * len(dists) * _BYTES_A_CELL / 2**20, "This table")
     if any(view != "exactly" for view in views):
         outcomes = ordered(outcomes)

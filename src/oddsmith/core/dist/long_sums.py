@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from itertools import chain
 
-from flint import fmpz_mat, fmpz_poly
+from flint import fmpz, fmpz_mat, fmpz_poly
 
 from oddsmith.budget import current, metered, require, tick
 from oddsmith.core.dist.rounding import bits_for_window, rounded_bits
@@ -73,7 +73,7 @@ def _sums(counts: Weights, faces: Weights, bits: int) -> tuple[Window, int]:
     if die.total > total:
         die = trimmed(low, die.weights * total // die.total, total)
     handful = bits + 32
-    if len(counts) < 8 * handful or sides < 3 or len(set(weights)) > 1 or die.total == total:
+    if len(counts) < 4 * handful or sides < 3 or len(set(weights)) > 1 or die.total == total:
         return _by_blocks(counts, die, total), 0
     window = _by_samples({n: w for n, w in counts.items() if n >= 2 * handful}, die, handful, total)
     if few := {n: w for n, w in counts.items() if n < 2 * handful}:
@@ -107,12 +107,7 @@ def _by_samples(counts: Weights, die: Window, handful: int, total: int) -> Windo
     sqrt(2ts) 2^-t. With n dice this is done under n / t times, for an error under n s^2 2^-t.
     """
     sides = die.weights.length()
-    roll = untouched = die.power(handful, total)
-    samples = []  # For a handful of dice, one more, and so on.
-    for _ in range(handful):
-        kept = fmpz_poly(roll.weights.coeffs()[-roll.low % sides :: sides])
-        samples.append(Window(-(-roll.low // sides), kept * sides, total))
-        roll = roll.times(die)
+    samples = [_sample(die.low, sides, dice, total) for dice in range(handful, 2 * handful)]
     low = min(sample.low for sample in samples)
     rows = [sample.weights.left_shift(sample.low - low).coeffs() for sample in samples]
     width = max(map(len, rows))
@@ -122,4 +117,14 @@ def _by_samples(counts: Weights, die: Window, handful: int, total: int) -> Windo
     blocks *= fmpz_mat([row + [0] * (width - len(row)) for row in rows])
     parts = [trimmed(low, fmpz_poly(row) // total, total) for row in blocks.tolist()]
     low, weights, _ = joined(parts, samples[0]).times(samples[0].power(first - 2, total))
-    return Window(low * sides, weights.inflate(sides), total).times(untouched)
+    return Window(low * sides, weights.inflate(sides), total).times(die.power(handful, total))
+
+
+def _sample(low: int, sides: int, dice: int, total: int) -> Window:
+    """A sum of fair dice that are numbered from `low`, sampled at each multiple of `sides`."""
+    tick()
+    # Count the ways as if the dice had no top face, then mend that by inclusion and exclusion.
+    first, pips = -(-dice * low // sides), -dice * low % sides
+    topless = [fmpz.bin_uiui(pips + k * sides + dice - 1, dice - 1) for k in range(dice)]
+    ways = fmpz_poly(topless).mul_low(fmpz_poly([1, -1]) ** dice, dice)
+    return trimmed(first, ways * total // sides ** (dice - 1), total)

@@ -21,6 +21,7 @@ from oddsmith.core.dist.table import (
 )
 from oddsmith.core.dist.tails import Span, added, multiplied, repeats_size
 from oddsmith.core.dist.weights import dense_power, foresee, is_dense, mixes_densely, random_power, relabelled
+from oddsmith.core.dist.weights import steps
 from oddsmith.errors import OddsError
 from oddsmith.numbers import as_count, round_up
 
@@ -53,8 +54,9 @@ def repeat(die: Table, count: int, *, shed: bool = False) -> Table:
     if count > _COUNTLESS:
         require("outcomes", sums)
     bits = count * math.log2(die.total)
-    dense, long = is_dense(die.weights, count), too_long(bits, sums, die.error, sharp=die.sharp)
-    if dense and long and not (shed or die.tail) and (rough := long_sum(always(count), die, None)):
+    dense = is_dense(die.weights, count)
+    long = dense and too_long(bits, count * steps(die.weights), die.error, sharp=die.sharp)
+    if long and not (shed or die.tail) and (rough := long_sum(always(count), die, None)):
         return rough
     # The outcomes that are not negligible grow only as a square root.
     require("outcomes", sums // math.isqrt(count) if shed or die.tail else sums)
@@ -179,7 +181,7 @@ def explode(die: Table, faces: Faces, depth: int | None) -> Table:
         if endless:
             long = too_long(bits, depth * len(bursts), TAIL, sharp=True)
         else:
-            long = too_long(bits, depth * (len(die.weights) - 1), 0.0)
+            long = too_long(bits, depth * len(stops), 0.0, times_bits=int(depth * math.log2(total)))
         slack = TAIL**2 if long and len(bursts) > 1 else 0.0  # An error lets long sums be rounded.
         burst = Table(bursts, sum(bursts.values()), slack)
         shorter = repeat_randomly(_run_lengths(hit, total, depth, long), burst)

@@ -137,7 +137,7 @@ def deviation(table: Table) -> float:
 def _moment(table: Table, power: int) -> tuple[Fraction, float]:
     outcomes: list[Any] = list(table.weights)
     blur = 0.0
-    if whole(outcomes):
+    if integers := whole(outcomes):
         terms = outcomes if power == 1 else map(operator.mul, outcomes, outcomes)
         value = ratio(sum(map(operator.mul, terms, table.weights.values())), table.total)
     else:
@@ -157,7 +157,7 @@ def _moment(table: Table, power: int) -> tuple[Fraction, float]:
         value = ratio(top, table.total * scale**power)
     if not (table.error or blur):
         return value, 0.0
-    largest = round_up(max(map(abs, outcomes)))
+    largest = table.listed().magnitude if integers else round_up(max(map(abs, outcomes)))
     span = table.span() if table.tail else Span(-largest - blur, largest + blur)
     error = table.error and moment_error(power, table.error, largest, span)
     error = round_up(error + (blur if power == 1 or not blur else blur * (2 * largest + blur)))

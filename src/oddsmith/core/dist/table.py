@@ -22,7 +22,8 @@ class Table:
     Make one with `settled`, which applies the rounding policy and the limits.
     """
 
-    __slots__ = ("_ranked", "error", "tail", "total", "weights")
+    __slots__ = ("_listed", "_ranked", "error", "tail", "total", "weights")
+    _listed: Span
     _ranked: tuple[list[Any], list[int]]
 
     def __init__(
@@ -35,9 +36,15 @@ class Table:
         """Whether the chances are exact outside the tail."""
         return self.tail.sharp if self.tail else not self.error
 
+    def listed(self) -> Span:
+        """The span of the listed outcomes."""
+        if not hasattr(self, "_listed"):
+            self._listed = Span.of(self.weights)
+        return self._listed
+
     def span(self) -> Span:
         """The span of every possible outcome."""
-        listed, tail = Span.of(self.weights), self.tail
+        listed, tail = self.listed(), self.tail
         if tail is None:
             return listed
         return tail if tail.places else union([listed._replace(size=0.0), tail])

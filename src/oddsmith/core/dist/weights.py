@@ -174,12 +174,16 @@ def divide(left: Weights, right: Weights) -> Weights:
     return {over(*pair): weight for pair, weight in pair_up(left, right, lowest_terms).items()}
 
 
+def steps(weights: Weights) -> int:
+    """How many of their widest steps lead from the least integer outcome to the greatest."""
+    low, high, stride = lattice(weights)
+    return (high - low) // stride
+
+
 def is_dense(weights: Weights, count: int) -> bool:
     """Whether sums of `count` rolls are integers that fill a good part of their range."""
-    if not whole(weights):
-        return False
-    low, high, stride = lattice(weights)
-    return (high - low) // stride <= 4 * len(weights) * min(count, len(weights))
+    faces = len(weights)
+    return whole(weights) and steps(weights) <= max(count, 4 * faces * min(count, faces))
 
 
 def dense_power(weights: Weights, count: int) -> Weights:
