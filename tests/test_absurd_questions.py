@@ -39,6 +39,7 @@ def test_an_absurd_value_is_blamed(command, arguments, field):
 @pytest.mark.parametrize(
     ("command", "arguments", "work"),
     [
+        ("tries", BANNER | {"chances": "1e-9", "hits": 500, "pity": 9000}, "so many hits"),
         ("d20", TURN | {"attacks": 20, "trade": "5 for 1000d6"}, "This turn"),
         ("volley", VOLLEY | {"attacks": "200", "damage": "20", "ignore": 4}, "This volley"),
         (

@@ -328,6 +328,7 @@ class Resetting:
             return short(Dist.mix(cases))
 
         fewest = min(hits.weights)
+        require("outcomes", (most - fewest) * len(gaps(1).weights), "The wait for so many hits")
         sure = short(short(arrival) + rolled_gaps({fewest - 1: 1}))
         others = rolled_gaps(dict((hits - fewest).weights))
         return short(sure + Dist.mix([(others, 1)], hits.error))
