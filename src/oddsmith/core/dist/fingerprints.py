@@ -86,7 +86,8 @@ def _taken_apart(value: Any) -> tuple[Hashable, Collection[Any]]:
     if kind in (float, range):
         return repr(value), ()
     if kind is _CACHED and value.cache_info().currsize != value.cache_info().maxsize:
-        return value, (value.__wrapped__,)
+        added = {name: part for name, part in vars(value).items() if not name.startswith("__")}
+        return value, (value.__wrapped__, added)
     if kind is partial:
         return None, (value.func, value.args, value.keywords)
     if kind is BuiltinFunctionType and type(value.__self__) in (dict, list, set, tuple, str):
