@@ -23,11 +23,11 @@ PAIRS = " and ".join(f"(k{n} or k{n + 1})" for n in range(0, 300, 2))
         ("tries", {"chances": "1%", "then": "2%", "confidence": "0." + "9" * 30}, "confidence"),
         ("d20", TURN | {"damage": "1000d1000"}, "damage"),
         ("d20", TURN | {"once": "+".join(["d100"] * 3000)}, "once"),
-        ("d20", TURN | {"trade": "5 for 5000d100"}, "trade"),
-        ("d20", TURN | {"versus": "damage 5000d100"}, "versus"),
+        ("d20", TURN | {"trade": "5 for 5000d1000"}, "trade"),
+        ("d20", TURN | {"versus": "damage 5000d1000"}, "versus"),
         ("d20", TURN | {"bonus_dice": "1000d100"}, "bonus_dice"),
         ("volley", VOLLEY | {"attacks": "1000d1000"}, "attacks"),
-        ("volley", VOLLEY | {"extra_hits": "5000d100"}, "extra_hits"),
+        ("volley", VOLLEY | {"extra_hits": "5000d1000"}, "extra_hits"),
     ],
 )
 def test_an_absurd_value_is_blamed(command, arguments, field):

@@ -328,7 +328,8 @@ class Resetting:
             return short(Dist.mix(cases))
 
         fewest = min(hits.weights)
-        require("outcomes", (most - fewest) * len(gaps(1).weights), "The wait for so many hits")
+        width = (most - fewest) * len(gaps(1).weights)  # Of each of a few tables.
+        require("outcomes", 5 * width, "The wait for so many hits")
         sure = short(short(arrival) + rolled_gaps({fewest - 1: 1}))
         others = rolled_gaps(dict((hits - fewest).weights))
         return short(sure + Dist.mix([(others, 1)], hits.error))
