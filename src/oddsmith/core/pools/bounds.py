@@ -1,7 +1,7 @@
 """What is known of the rolls that a pool does not list, because a tail was cut somewhere."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import reduce
+from functools import cached_property, partial, reduce
 from itertools import groupby
 from math import inf
 from typing import Any, NamedTuple
@@ -35,13 +35,15 @@ class Share(NamedTuple):
         return cls(number, face, None if die.tail else die.weights, heft)
 
 
-class Bounds(NamedTuple):
+class Bounds:
     """How far a pool's listed rolls may be from the truth."""
 
-    shares: tuple[Share, ...] = ()
-    error: float = 0.0
+    error = 0.0
     # Any roll matches a listed one in this many highest dice, and another in this many lowest.
-    listed_ranks: float = inf
+    listed_ranks = inf
+
+    def __init__(self, shares: tuple[Share, ...], error: float, listed_ranks: float) -> None:
+        self.shares, self.error, self.listed_ranks = shares, error, listed_ranks
 
     @property
     def complete(self) -> bool:
@@ -144,6 +146,47 @@ class Bounds(NamedTuple):
             return Span.counts(min(1, self.number.low), min(self.number.high, len(self._faces)))
         numbers = [key if isinstance(key, tuple) else (key,) for key in keys.values()]
         return Span.counts(0, len({number for several in numbers for number in several}))
+
+
+class Plain(Bounds):
+    """A fixed number of exact dice. Their shares matter only beside a cut pool, so they wait."""
+
+    def __init__(self, size: int, *parts: Callable[[], Bounds]) -> None:
+        self._size, self._parts = size, parts
+
+    @classmethod
+    def of(cls, size: int, die: Table) -> "Plain":
+        """Some number of one die."""
+        return cls(size, partial(_alike, size, die)) if size else cls(0)
+
+    @cached_property
+    def shares(self) -> tuple[Share, ...]:  # type: ignore[override]
+        """The dice, kind by kind."""
+        return tuple([share for part in self._parts for share in part().shares])
+
+    @property
+    def number(self) -> Span:
+        """The span of the number of dice."""
+        return Span(self._size, self._size, True, True, True, round_up(self._size))
+
+    def joined(self, other: Bounds) -> Bounds:
+        """All the dice of two pools."""
+        if isinstance(other, Plain):
+            return Plain(self._size + other._size, *self._parts, *other._parts)
+        return super().joined(other)
+
+    def keeping(self, kept: Selection) -> Bounds:
+        """Some ranks of these dice."""
+        return Plain(len(kept.pick(self._size)), partial(Bounds.keeping, self, kept))
+
+
+def all_joined(pools: Sequence[Bounds]) -> Bounds:
+    """All the dice of any number of pools."""
+    return reduce(lambda ours, theirs: ours.joined(theirs), pools) if pools else Plain(0)
+
+
+def _alike(size: int, die: Table) -> Bounds:
+    return Bounds((Share.of(Span.of([size]), die),), 0.0, inf)
 
 
 def _anywhere_in(span: Span) -> Span:

@@ -51,12 +51,8 @@ class Deal(Generic[T]):
     def _moves(self, cards: list[T]) -> Moves:
         copies = [self._copies[card] for card in cards]
         later = list(accumulate(copies[:0:-1], initial=0))[::-1]
-        few = (
-            math.comb(
-                len(self._sizes) + min(max(copies, default=0), sum(self._sizes)), len(self._sizes)
-            )
-            < 1000
-        )
+        # With few copies of each card, the same ways to share them out come up again and again.
+        few = (max(copies, default=0) + 1) ** len(self._sizes) < 5000
         shares = cache(lambda *case: list(_shares(*case))) if few else _shares
 
         def moves(index: int, wanted: Counts) -> Iterator[tuple[Counts, Counts, int]]:

@@ -54,13 +54,14 @@ class KeptRanks(Handful):
         self._rests: defaultdict[int, Weights] = defaultdict(dict)  # The whole's ways, by face.
 
     @cached_property
-    def _ready(self) -> Handful:
+    def ready(self) -> Handful:
+        """The whole, with its size settled at the start if the ranks depend on it."""
         return ready_for(self.whole, self.pick)
 
     @cached_property
     def starts(self) -> dict[Unplaced, int]:  # type: ignore[override]
         """Each start of the whole, with the ranks to keep from it."""
-        whole, starts = self._ready, dict[Unplaced, int]()
+        whole, starts = self.ready, dict[Unplaced, int]()
         for start, ways in whole.starts.items():
             if times := ranks_at(whole, start, self.pick):
                 starts[start, times] = ways
@@ -77,7 +78,7 @@ class KeptRanks(Handful):
         """The ways for each number of kept dice to show the face at `index`."""
         if unplaced is DONE:
             return [(0, DONE, 1)]
-        whole, (before, times) = self._ready, unplaced
+        whole, (before, times) = self.ready, unplaced
         found: list[Move] = []
         finishing, rests = whole.ways(index, before), self._rests[index]
         for count, after, ways in whole.moves_under(index, before, len(times)):
@@ -91,7 +92,7 @@ class KeptRanks(Handful):
 
     def ways(self, index: int, unplaced: Unplaced) -> int:
         """The ways to place the rest, kept or not."""
-        return 1 if unplaced is DONE else self._ready.ways(index, unplaced[0])
+        return 1 if unplaced is DONE else self.ready.ways(index, unplaced[0])
 
     def over(self, faces: list[Any]) -> Handful:
         """The same ranks, told over a longer list of faces."""

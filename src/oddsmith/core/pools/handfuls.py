@@ -130,6 +130,22 @@ class RolledDice(Untouched):
         (counts,) = self.starts
         return list(zip(self.kinds, counts, strict=True))
 
+    @cached_property
+    def nests(self) -> list[dict[int, int]]:
+        """Kinds that can count as one, from the widest, each with the index of its highest face.
+
+        A d6 is the lower end of a d8, so it joins the d8s that are still unplaced at 6.
+        """
+        nests: list[tuple[list[int], dict[int, int]]] = []
+        for kind, die in sorted(enumerate(self.kinds), key=lambda pair: -len(pair[1].weights)):
+            weights = [die.weights.get(face, 0) for face in self.faces]
+            top = weights.index(next(filter(None, weights)))
+            nest = next((nest for wider, nest in nests if wider[top:] == weights[top:]), None)
+            if nest is None:
+                nests.append((weights, nest := {}))
+            nest[kind] = top
+        return [nest for _, nest in nests]
+
     def relabel(self, label: Callable[[Any], Hashable]) -> Self:
         """The same dice with their faces renamed."""
         kinds = [DieKind(relabelled(kind.weights, label), kind.total) for kind in self.kinds]
@@ -225,20 +241,21 @@ class DrawnCards(Untouched):
         return math.comb(cards, self.size)
 
     @cached_property
-    def _cards_from(self) -> list[int]:
+    def cards_from(self) -> list[int]:
+        """The number of cards at each index or after it."""
         copies = [self.copies.get(card, 0) for card in reversed(self.faces)]
         return list(accumulate(copies, initial=0))[::-1]
 
     def moves(self, index: int, unplaced: int) -> list[Move]:
         """The ways for any of the cards still to draw to be the card at `index`."""
-        below = self._cards_from[index + 1]
-        copies = self._cards_from[index] - below
+        below = self.cards_from[index + 1]
+        copies = self.cards_from[index] - below
         counts = choices(copies, max(0, unplaced - below), min(copies, unplaced))
         return [(count, unplaced - count, ways) for count, ways in counts]
 
     def ways(self, index: int, unplaced: int) -> int:
         """The ways to draw the rest among the cards from `index` on."""
-        return math.comb(self._cards_from[index], unplaced)
+        return math.comb(self.cards_from[index], unplaced)
 
 
 def choices(among: int, fewest: int, most: int) -> Iterator[tuple[int, int]]:

@@ -22,7 +22,8 @@ def first_ranks(
 ) -> list[int] | fmpz_poly:
     """The ways for the first `kept` dice to reach each total from 0."""
     if len(dice.groups) > 1:
-        return _of_mixed(dice, kept, faces, steps)
+        nested = faces is dice.faces and len(dice.nests) == 1
+        return _of_nested(dice, kept, steps) if nested else _of_mixed(dice, kept, faces, steps)
     ((die, count),) = dice.groups
     fair = die.total == len(faces) and steps == list(range(len(faces)))[::-1]
     weights = [die.weights[face] for face in faces]
@@ -141,6 +142,39 @@ def _of_nearly_all(
             result += (now - then).left_shift(dropped * top - copies * step)
         ahead = through
     return result.right_shift(dropped * top)
+
+
+def _of_nested(dice: RolledDice, kept: int, steps: Sequence[int]) -> list[int]:
+    # Each kind joins the others at its highest face, so all that matters is how many are down.
+    # begun[j] holds the totals with j dice down, each less the lowest step so far.
+    packing = Packing(dice.total, kept * max(steps) + 1, 2 * kept)
+    packing.foresee(len(steps) * kept * (kept + 8) / 2)
+    one: Any = packing.one
+    (nest,), groups = dice.nests, dice.groups
+    widest = groups[next(iter(nest))][0]
+    result, begun = 0 * one, [one] + [0] * (kept - 1)
+    rolling, waiting, here, low = 0, dice.total, widest.total, steps[0]
+    for index, (face, step) in enumerate(zip(dice.faces, steps, strict=True)):
+        for die, count in [groups[kind] for kind, top in nest.items() if top == index]:
+            rolling, waiting = rolling + count, waiting // die.total**count
+        fall, low = max(0, low - step) * packing.bits, min(low, step)
+        weight, above = widest.weights[face], (step - low) * packing.bits
+        below, ended, following = here - weight, 0, [0] * kept
+        powers = [below ** (rolling - down) for down in range(min(kept, rolling + 1))]
+        for down, earlier in enumerate(begun):
+            if not earlier:
+                continue
+            totals = earlier << down * fall
+            terms = binomial_terms(rolling - down, weight, 1, kept - down - 1)
+            ending = here ** (rolling - down) - sum(map(mul, terms, powers[down:]))
+            ended += totals * ending << (kept - down) * above
+            for count, ways in enumerate(terms if below else ()):
+                moved = totals * ways
+                following[down + count] += moved << count * above if above else moved
+            tick()
+        result += ended * waiting << kept * low * packing.bits
+        begun, here = following, below
+    return packing.unpack(result)
 
 
 def _of_mixed(dice: RolledDice, kept: int, faces: Sequence[Any], steps: Sequence[int]) -> list[int]:

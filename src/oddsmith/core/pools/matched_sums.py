@@ -10,27 +10,27 @@ from collections.abc import Sequence
 from oddsmith.budget import tick
 from oddsmith.core.pools.derived import Combined, uncancelled
 from oddsmith.core.pools.handfuls import Unplaced
-from oddsmith.core.pools.lanes import Lane, Packed, lanes_of, shifted
+from oddsmith.core.pools.lanes import Lane, Packed, every, lanes_of
 from oddsmith.core.pools.packing import Packing
 
 
 def matched_totals(pools: Combined, steps: Sequence[int]) -> list[int] | None:
-    """The ways for each sum of `steps`, or None unless the second pool fits in one lane."""
-    ours, lane = pools.first, lanes_of(pools.second) if pools.second.most < 200 else None
-    if not isinstance(lane, Lane):
+    """The ways for each sum of `steps`, or None unless the second pool makes one short lane."""
+    ours, lane = pools.first, lanes_of(pools.second)
+    if not (isinstance(lane, Lane) and lane.slots < 3 * ours.most + 10):
         return None
     # Each total has a row of slots, one for each number of their dice that is unplaced.
     totals = pools.most * max(steps) + 1
     packing = Packing(ours.total * lane.heaviest, totals * lane.slots, ours.most + lane.slots)
     packing.foresee(len(steps) * (ours.most + 1) * (ours.most + lane.slots))
     row, lane.stride = packing.bits * lane.slots, packing.bits
-    lane.rows = ((packing.one << (totals + 1) * row) - 1) // ((packing.one << row) - 1)
+    lane.rows = every(row, totals * row, packing.one)
     layers = {start: packing.one * ways for start, ways in ours.starts.items()}
     for index, step in enumerate(steps):
         following: dict[Unplaced, Packed] = {}
-        joining, face = lane.in_bits(lane.joining.get(index, [])), lane.face(index)
-        for unplaced, packed in layers.items():
-            theirs = dict(face.moves(shifted(packed, joining) if joining else packed))
+        face = lane.face(index)
+        for unplaced, packed in lane.joined(index, layers).items():
+            theirs = dict(face.moves(packed))
             moves = ours.moves(index, unplaced)
             most = max([count for count, _, _ in moves])
             scored = _against(theirs, most, step * row, pools.merge is uncancelled)
@@ -39,8 +39,7 @@ def matched_totals(pools: Combined, steps: Sequence[int]) -> list[int] | None:
                 following[after] = following[after] + moved if after in following else moved
             tick()
         layers = following
-    slots = packing.unpack(sum(layers.values()))
-    return [sum(slots[at : at + lane.slots]) for at in range(0, len(slots), lane.slots)]
+    return packing.unpack(sum(layers.values()))[:: lane.slots]
 
 
 def _against(theirs: dict[int, Packed], most: int, point: int, cancels: bool) -> list[Packed]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
-from itertools import accumulate, repeat, zip_longest
+from itertools import accumulate, repeat
 from operator import call, or_
 from typing import Any, TypeAlias
 
@@ -21,8 +21,9 @@ from oddsmith.core.dist.outcomes import (
 )
 from oddsmith.core.dist.weights import Weights, relabelled
 from oddsmith.core.pools.derived import Pick, ranks_at, ready_for
-from oddsmith.core.pools.handfuls import Handful, Unplaced, Untouched
-from oddsmith.core.pools.walk import Step, fold, on_ranks, scored_fold
+from oddsmith.core.pools.handfuls import Handful, Move, Unplaced, Untouched
+from oddsmith.core.pools.packing import Packing, Shifted
+from oddsmith.core.pools.walk import Moves, Step, fold, on_ranks, walk
 from oddsmith.errors import Misuse
 
 Key: TypeAlias = Callable[[Any], Any] | None
@@ -164,15 +165,22 @@ def together(handful: Handful, measures: Sequence[Measure], picks: Sequence[Pick
         handful = ready_for(handful, pick)
     sums = [i for i, m in enumerate(measures) if picks[i] is range and _packs(m.adds)]
     if not sums:
-        ended = _walk_together(handful, measures, picks, ())
-        return {values: ways for values, (ways,) in ended.items()}
+        return _walk_together(handful, measures, picks)
     # The widest sum rides in the weights, packed into one integer, so it multiplies no states.
     place = max(sums, key=lambda i: max(measures[i].adds))
+    scores = measures[place].adds
+    packing = Packing(handful.total, handful.most * max(scores) + 1, handful.most)
+
+    def moves(index: int, unplaced: Unplaced) -> list[Move]:
+        point = scores[index] * packing.bits
+        found = handful.moves(index, unplaced)
+        return [(count, after, Shifted(ways, count * point)) for count, after, ways in found]  # type: ignore[misc]
+
     others = [*measures[:place], *measures[place + 1 :]], [*picks[:place], *picks[place + 1 :]]
     weights: Weights = {}
-    for values, totals in _walk_together(handful, *others, measures[place].adds).items():
-        before, after = values[:place], values[place:]
-        weights |= {(*before, total, *after): ways for total, ways in enumerate(totals) if ways}
+    for values, packed in _walk_together(handful, *others, moves).items():
+        before, after, totals = values[:place], values[place:], enumerate(packing.unpack(packed))
+        weights |= {(*before, total, *after): ways for total, ways in totals if ways}
         require("outcomes", len(weights))
     return weights
 
@@ -183,9 +191,8 @@ def _packs(scores: Sequence[int]) -> bool:
 
 
 def _walk_together(
-    handful: Handful, measures: Sequence[Measure], picks: Sequence[Pick], scores: Sequence[int]
-) -> dict[Any, list[int]]:
-    """For each tuple of values, the ways to reach each total of the scores."""
+    handful: Handful, measures: Sequence[Measure], picks: Sequence[Pick], moves: Moves | None = None
+) -> Weights:
     steps = [
         cache(m.step) if pick is range else cache(on_ranks(m.step))
         for m, pick in zip(measures, picks, strict=True)
@@ -202,11 +209,11 @@ def _walk_together(
     def step(states: tuple[Any, ...], face: Any, count: int) -> Hashable:
         return tuple(map(call, steps, states, repeat(face), repeat(count)))
 
-    found: dict[Any, list[int]] = {}
-    for states, totals in scored_fold(handful, step, first, scores).items():
+    def finish(states: tuple[Any, ...]) -> Hashable:
         parts = zip(measures, picks, states, strict=True)
-        values = tuple([m.finish(state if pick is range else state[1]) for m, pick, state in parts])
-        if values in found:
-            totals = list(map(sum, zip_longest(totals, found[values], fillvalue=0)))
-        found[values] = totals
-    return found
+        return tuple([m.finish(state if pick is range else state[1]) for m, pick, state in parts])
+
+    starts = [(unplaced, first(unplaced), ways) for unplaced, ways in handful.starts.items()]
+    if moves is None and len(starts) == 1:
+        return relabelled(fold(handful, step, starts[0][1]), finish)
+    return relabelled(walk(handful.faces, starts, moves or handful.moves, step), finish)

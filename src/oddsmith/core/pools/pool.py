@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from functools import reduce
 from typing import Any, NoReturn, Self, TypeVar, overload
 
 from oddsmith.budget import require
@@ -13,7 +12,7 @@ from oddsmith.core.dist.table import Table
 from oddsmith.core.dist.tails import Span
 from oddsmith.core.dist.weights import relabelled
 from oddsmith.core.pools import pairing, walk
-from oddsmith.core.pools.bounds import Bounds, Share
+from oddsmith.core.pools.bounds import Bounds, Plain, Share, all_joined
 from oddsmith.core.pools.derived import Combined, KeptRanks, aligned, joined, uncancelled
 from oddsmith.core.pools.exploding import exploded
 from oddsmith.core.pools.handfuls import DieKind, DrawnCards, Handful, RolledDice
@@ -132,7 +131,7 @@ class SortedRoll(Readers[T], Ranked, Several):
         if isinstance(beside, SortedRoll | Dist) or not isinstance(beside, Iterable):
             raise Misuse("Give the other pools as a list, as in beside=[d(6).pool(3)].")
         others = list(map(_another, beside))
-        bounds = reduce(Bounds.joined, [other._bounds for other in others], self._bounds)
+        bounds = all_joined([roll._bounds for roll in (self, *others)])
         handfuls = [roll._handful for roll in (self, *others)]
         return bounds.dist(walk.fold_together(handfuls, as_rule(step), start))
 
@@ -213,7 +212,7 @@ class Pool(SortedRoll[T]):
 
     @classmethod
     def _of(cls, parts: list[tuple[RolledDice, Bounds]], groups: list[Group] | None) -> "Pool[T]":
-        bounds = reduce(Bounds.joined, [bounds for _, bounds in parts], Bounds())
+        bounds = all_joined([bounds for _, bounds in parts])
         return cls._made(joined([dice for dice, _ in parts]), bounds, groups)
 
     def explode(self, faces: Faces = None, depth: int | None = None) -> "Pool[T]":
@@ -262,8 +261,9 @@ def _like_dice(die: Table, count: Table) -> tuple[RolledDice, Bounds]:
     most = max(count.weights)
     require("digits", most // 10**9, "A pool of this size")
     dice = RolledDice.of(DieKind(die.weights, die.total), count.weights)
-    if not (most or count.tail):
-        return dice, Bounds()
+    exact = not (die.error or die.tail or count.error) and len(count.weights) == 1
+    if not count.tail and (exact or not most):
+        return dice, Plain.of(most, die)
     listed_ranks = 0 if die.tail else min(most, count.tail.low) if count.tail else math.inf
     error = count.error + most * die.error
     return dice, Bounds((Share.of(count.span(), die),), error, listed_ranks)

@@ -1,8 +1,10 @@
 """The sum of a handful, or of some of its ranks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, reduce
+from itertools import accumulate, repeat
+from operator import sub
 from typing import Any, TypeGuard
 
 from flint import fmpz_poly
@@ -92,10 +94,11 @@ def _of_fixed_size(handful: Handful, steps: list[int], low: int, stride: int) ->
         return {base + stride * hits: ways for hits, ways in drawn.items()}
     if found := _kept_dice(handful):
         dice, ranks = found
-        if isinstance(ranks, range) and ranks.step == 1 and (kept < 7 or not _standard_mix(dice)):
+        if isinstance(ranks, range) and ranks.step == 1:
             if ranks.start == 0:
                 return spread(first_ranks(dice, kept, faces, steps), base, stride)
-            if ranks.stop == dice.most:
+            # The walk merges dice that nest into one kind, which pays once many are kept.
+            if ranks.stop == dice.most and (kept < 7 or len(dice.nests) == len(dice.kinds)):
                 # The lowest dice are the highest once the faces are turned upside down.
                 top = max(steps)
                 ways = first_ranks(dice, kept, faces[::-1], [top - step for step in steps[::-1]])
@@ -103,13 +106,6 @@ def _of_fixed_size(handful: Handful, steps: list[int], low: int, stride: int) ->
             if len(dice.kinds) == 1:
                 return spread(middle_ranks(dice, ranks.start, kept, steps), base, stride)
     return spread(_of_any(handful, steps, 0), base, stride)
-
-
-def _standard_mix(dice: RolledDice) -> bool:
-    """Whether these are fair dice of several sizes, which the walk merges into one kind."""
-    return len(dice.kinds) > 1 and all(
-        die.weights == dict.fromkeys(range(1, len(die.weights) + 1), 1) for die in dice.kinds
-    )
 
 
 def _of_any(handful: Handful, steps: Sequence[int], absent: int) -> list[int] | fmpz_poly:
@@ -164,18 +160,26 @@ def _one_rank(dice: RolledDice, rank: int, scores: Sequence[Any]) -> Weights:
         rank, faces, scores = dice.most - 1 - rank, faces[::-1], scores[::-1]
     require("seconds", len(faces) * (rank + 1) * dice.total.bit_length() * 1e-10)
     weights: Weights = {}
-    earlier, no_earlier = [0] * len(dice.groups), dice.total
-    for face, value in zip(faces, scores, strict=True):
-        terms = []
-        for kind, (die, count) in enumerate(dice.groups):
-            earlier[kind] += die.weights.get(face, 0)
-            terms.append(binomial_terms(count, earlier[kind], die.total - earlier[kind], rank))
-        if len(terms) == 1:
-            later = sum(terms[0])
-        else:
-            later = int(reduce(lambda a, b: a.mul_low(b, rank + 1), map(fmpz_poly, terms))(1))
+    no_earlier = dice.total
+    for value, later in zip(scores, _few_so_far(dice, faces, rank), strict=True):
         if no_earlier > later:
             weights[value] = weights.get(value, 0) + no_earlier - later
         no_earlier = later
         tick()
     return weights
+
+
+def _few_so_far(dice: RolledDice, faces: Sequence[Any], most: int) -> Iterator[int]:
+    """After each face, the ways for at most `most` dice to have shown it or an earlier one."""
+    counts, totals = [n for _, n in dice.groups], [die.total for die in dice.kinds]
+    shown = [accumulate(map(die.weights.get, faces, repeat(0))) for die in dice.kinds]
+    for earlier in zip(*shown, strict=True):
+        later = map(sub, totals, earlier)
+        if not most:
+            yield math.prod(map(pow, later, counts))
+            continue
+        terms = list(map(binomial_terms, counts, earlier, later, repeat(most)))
+        if len(terms) == 1:
+            yield sum(terms[0])
+        else:
+            yield int(reduce(lambda a, b: a.mul_low(b, most + 1), map(fmpz_poly, terms))(1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
+from math import inf
 from time import monotonic
 from typing import Any, TypeAlias
 
@@ -16,12 +17,11 @@ from oddsmith.core.pools.derived import (
     aligned,
     listed_with,
     paired,
-    ready_for,
     times_kept,
 )
 from oddsmith.core.pools.handfuls import Handful, Move, Unplaced
-from oddsmith.core.pools.packed_walk import packed_walk
-from oddsmith.core.pools.packing import Packing, Shifted
+from oddsmith.core.pools.lanes import lanes_of
+from oddsmith.core.pools.packed_walk import packed_walk, worth_packing
 
 Step: TypeAlias = Callable[[Any, Any, Any], Hashable]
 Moves: TypeAlias = Callable[[int, Unplaced], Iterable[Move]]
@@ -29,12 +29,17 @@ Moves: TypeAlias = Callable[[int, Unplaced], Iterable[Move]]
 
 @metered
 def walk(
-    faces: Sequence[Any], starts: Iterable[tuple[Unplaced, Any, int]], moves: Moves, step: Step
+    faces: Sequence[Any],
+    starts: Iterable[tuple[Unplaced, Any, int]],
+    moves: Moves,
+    step: Step,
+    crowded: float = inf,
 ) -> Weights:
     """The ways to end in each state, when `step(state, face, count)` is applied for every face.
 
     Each start is what there is to place, the first state, and the ways. States go by number, so
-    that the rule is asked only once about each state, face and count.
+    that the rule is asked only once about each state, face and count. It gives up, with no states,
+    if they come to have more than `crowded` weights each while there are still faces to gain on.
     """
     step, meter = as_rule(step), watch()
     numbers: dict[Hashable, int] = {}
@@ -42,6 +47,8 @@ def walk(
     for unplaced, start, ways in starts:
         layers[unplaced] = {numbers.setdefault(hashable(start), len(numbers)): ways}
     for index, face in enumerate(faces):
+        if index < len(faces) - 1 and sum(map(len, layers.values())) > crowded * len(numbers):
+            return {}
         states, numbers = list(numbers), {}
         stepped: dict[Any, dict[int, int]] = {}
         following: dict[Unplaced, dict[int, int]] = {}
@@ -62,10 +69,7 @@ def walk(
                             raise
                         if monotonic() > meter.due:
                             meter.read()
-                    if moved in layer:
-                        layer[moved] += weight * ways
-                    else:
-                        layer[moved] = weight * ways
+                    layer[moved] = layer.get(moved, 0) + weight * ways
                 if len(weights) > 500:
                     require("states", sum(map(len, following.values())))
                     tick()
@@ -81,47 +85,28 @@ def walk(
 @metered
 def fold(handful: Handful, step: Callable[..., Hashable], start: Hashable) -> Weights:
     """The ways to end in each state. Counts that are kept apart are an argument each."""
-    if isinstance(handful, KeptRanks) and isinstance(handful.whole, Combined):
-        return _of_kept_ranks(handful, step, start)
-    if (ended := packed_walk(handful, step, start)) is not None:
-        return {state: ways for state, (ways,) in ended.items()}
+    if isinstance(handful, KeptRanks) and _kept_from_the_top(handful):
+        # The ranks still to be kept go into the state, so that the whole handful can be packed.
+        ranks = times_kept(handful.pick(handful.whole.most))
+        ended = fold(handful.whole, on_ranks(step), (ranks, hashable(start)))
+        return relabelled(ended, lambda state: state[1])
+    box, faces = lanes_of(handful), handful.faces
+    crowded = worth_packing(box) if box else inf
+    if box and not crowded:
+        return packed_walk(box, faces, step, start)
     starts = [(unplaced, start, ways) for unplaced, ways in handful.starts.items()]
-    if isinstance(handful, Combined) and handful.merge in APART:
-        return walk(handful.faces, starts, handful.moves, lambda s, face, n: step(s, face, *n))
-    return walk(handful.faces, starts, handful.moves, step)
+    apart = isinstance(handful, Combined) and handful.merge in APART
+    rule = (lambda state, face, counts: step(state, face, *counts)) if apart else step
+    ended = walk(faces, starts, handful.moves, rule, crowded)
+    return packed_walk(box, faces, step, start) if box and not ended else ended
 
 
-def scored_fold(
-    handful: Handful, step: Step, first: Callable[[Unplaced], Hashable], scores: Sequence[int]
-) -> dict[Any, list[int]]:
-    """For each last state, the ways to reach each total of some small scores, one for each face.
-
-    `first` gives the first state for each start.
-    """
-    starts = [(start, hashable(first(start)), ways) for start, ways in handful.starts.items()]
-    if len({state for _, state, _ in starts}) == 1:
-        ended = packed_walk(handful, step, starts[0][1], scores)
-        if ended is not None:
-            return ended
-    if not scores:
-        return {s: [ways] for s, ways in walk(handful.faces, starts, handful.moves, step).items()}
-    packing = Packing(handful.total, handful.most * max(scores) + 1, handful.most)
-
-    def moves(index: int, unplaced: Unplaced) -> list[Any]:
-        point, found = scores[index] * packing.bits, handful.moves(index, unplaced)
-        return [(count, after, Shifted(ways, count * point)) for count, after, ways in found]
-
-    return {s: packing.unpack(p) for s, p in walk(handful.faces, starts, moves, step).items()}
-
-
-def _of_kept_ranks(kept: KeptRanks, step: Step, start: Hashable) -> Weights:
-    """The ranks still to be kept go into the state, so that the whole handful can be packed."""
-    whole = ready_for(kept.whole, kept.pick)
-    if whole is not kept.whole:
-        starts = [(unplaced, start, ways) for unplaced, ways in kept.starts.items()]
-        return walk(kept.faces, starts, kept.moves, step)
-    ended = fold(whole, on_ranks(step), (times_kept(kept.pick(whole.most)), hashable(start)))
-    return relabelled(ended, lambda state: state[1])
+def _kept_from_the_top(kept: KeptRanks) -> bool:
+    """Whether these are ranks of pools that can be packed, and do not depend on their size."""
+    whole = kept.whole
+    if not (isinstance(whole, Combined) and (box := lanes_of(whole)) and worth_packing(box) < 100):
+        return False
+    return kept.ready is whole
 
 
 def on_ranks(step: Step) -> Step:
