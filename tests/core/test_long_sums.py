@@ -119,6 +119,10 @@ def test_an_endless_count_of_many_dice_stays_endless():
     assert near(roll.mean(), (210 + Fraction(51, 2)) * Fraction(5, 2))
 
 
+def test_a_rolled_count_of_exploding_dice_is_complete_once_capped():
+    assert (d(30) @ d(6).explode()).clip(high=100).complete
+
+
 def test_a_deep_explosion_lists_every_depth():
     roll = d(2).explode(depth=65_535)
     assert roll.outcomes() == [*range(1, 131_072, 2), 131_072]
@@ -130,6 +134,7 @@ def test_a_deep_explosion_lists_every_depth():
 def test_anydice_reports_a_roll_that_is_too_wide_to_list():
     answer = run("output 1000000d{-1,0,1} + 5").answer
     assert answer == '"output 1" averages 5.00, and runs from -999,995 to 1,000,005.'
+    assert run("output 1000000d{-1,0,1} / 2").answer == '"output 1" averages 0.00.'
 
 
 @pytest.mark.parametrize("use", ["{X}", "[maximum of X + 0]", "[same X]"])

@@ -107,13 +107,14 @@ def repeat_randomly(counts: Table, die: Table) -> Table:
     if most <= _COUNTLESS and mixes_densely(numbers, die.weights):
         error = counts.error + most * die.error
         bits = most * math.log2(die.total) + counts.total.bit_length()
-        sharp = counts.sharp and die.sharp
+        sharp = counts.sharp and not die.error
         ends = [n * face(die.weights) for n in (min(numbers), most) for face in (min, max)]
         sums = (max(ends) - min(ends)) // math.gcd(*die.weights) + 1
         if not (too_long(bits, sums, error, sharp=sharp) or too_slow_to_mix(bits, sums)):
             foresee(sums, bits)
             return settled(random_power(numbers, die.weights), None, error, tail)
-        if rough := long_sum(counts, die, tail):
+        # Count by count, more is known of where the tail of a cut die falls.
+        if not die.tail and (rough := long_sum(counts, die, tail)):
             return rough
     require("outcomes", most * max(1, len(die.weights) - 1))
     cases, last, running = [], 0, always(0)

@@ -364,6 +364,14 @@ def _combine_dists(rule: Rule, left: Dist[int], right: Dist[int]) -> Dist[int]:
     return result
 
 
+def _divided(a: Dist[int], b: Dist[int]) -> Dist[int]:
+    result = a.combine(b, quotient)
+    if result.complete:
+        return result
+    most = max(map(abs, [*a.weights, *(a.unlisted or ())]))  # No quotient is larger than `a`.
+    return result.within(-most, most, whole=True)
+
+
 def multiply(a: Operand, b: Operand) -> Operand:
     """`a * b`."""
     if isinstance(a, int) and isinstance(b, int):
@@ -413,7 +421,7 @@ _EVENTS: dict[Rule, Rule] = {rule: rule for rule in MIRRORED} | {
 _WHOLESALE: dict[Rule, Rule] = {
     operator.add: operator.add,
     multiply: operator.mul,
-    quotient: lambda a, b: a.combine(b, quotient),
+    quotient: _divided,
     raised: lambda a, b: a.combine(b, raised),
     max: Dist.maximum,
     min: Dist.minimum,
