@@ -10,17 +10,17 @@ def race(goal: int) -> tuple[int, float, float, float, float]:
     from examples.pig import START, pig_to
     from oddsmith import solve
 
-    rule, started = pig_to(goal), time.perf_counter()
+    rule, started = pig_to(goal), time.process_time()
     game = solve(rule, START)
-    solving, states = time.perf_counter() - started, game.states
-    started = time.perf_counter()
+    solving, states = time.process_time() - started, game.states
+    started = time.process_time()
     for state in states:
         rule(state)
-    return len(states), float(game.value), game.error, solving, time.perf_counter() - started
+    return len(states), float(game.value), game.error, solving, time.process_time() - started
 
 
 def main() -> None:
-    """Print the ratio, whose target is at most 3, and memory, whose target is under 1 GiB."""
+    """Print the ratio, whose target is at most 2, and memory, whose target is under 1 GiB."""
     header("Pig to", "States", "First player", "Bound", "Solve", "Rule alone", "Ratio", "Memory")
     for goal in (25, 50, 75, 100):
         run = cold(race, goal, imports=["oddsmith.solver.floating"], timeout=120)

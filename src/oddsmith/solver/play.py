@@ -119,7 +119,9 @@ class Play:
         if (steps := most) is None:
             require("outcomes", 90 * self._longest, "The duration of this game")
             steps = 300 * ceil(self._longest)  # By then, less than a unit of chance is left.
-        large = len(chain.targets) * min(steps, 1000) > _WALKED_EDGES
+        # Without a cycle, or in a tiny game, a step in whole numbers touches only a few edges.
+        busy = most is None and len(chain.targets) > 50
+        large = len(chain.targets) * (steps if busy else min(steps, 1000)) > _WALKED_EDGES
         if large and not (most and self.precision == "exact"):
             masses, error = lengths.in_floats(chain, steps)
             error, complete = error + self._astray, False

@@ -68,7 +68,10 @@ class Unrolled:
     def _after(self, left: str, move: Move) -> Dist[State]:
         within, ends, later = self.turns.within, self.turns.ends, left[1:]
         states = [(left if s in within else "" if s in ends else later, s) for s in move.stops]
-        return Dist.mix(zip(states, move.weights, strict=True), move.error, complete=move.complete)
+        cases = zip(states, move.weights, strict=True)
+        return (
+            Dist.mix(cases, move.error, complete=move.complete) if move.error else Dist(dict(cases))
+        )
 
     def _round(self, stop: int) -> _Stretch:
         if stop not in self._rounds:

@@ -34,16 +34,18 @@ def equilibrium(matrix: Matrix) -> tuple[Any, Mixes]:
     rows = [[int((entry * scale).p) - shift for entry in row] + [1] for row in matrix]
     rows.append([-1] * width + [0])
     across, down, divisor = list(range(width)), list(range(width, width + height)), 1
+    idle = False
     while rising := [j for j in range(width) if rows[-1][j] < 0]:
         if height > 8:
             tick()
-        j, i = min(rising, key=across.__getitem__), -1  # Bland's rule, which cannot go round.
+        # The steepest column is quickest; after an idle step, Bland's rule keeps from going round.
+        j, i = min(rising, key=(across if idle else rows[-1]).__getitem__), -1
         for k, row in enumerate(rows):
             if row[j] > 0 and (
                 i < 0 or (row[-1] * rows[i][j], down[k]) < (rows[i][-1] * row[j], down[i])
             ):
                 i = k
-        lead, pivot = rows[i], rows[i][j]
+        lead, pivot, idle = rows[i], rows[i][j], not rows[i][-1]
         for k, row in enumerate(rows):
             if k != i:
                 factor = row[j]
