@@ -1,6 +1,7 @@
 """Taking the points out of what a rule returns. Only their mean matters to a move's value."""
 
 from fractions import Fraction
+from operator import mul
 from typing import Any
 
 from oddsmith.core import Dist
@@ -29,7 +30,7 @@ def separate(result: Any) -> tuple[Any, Fraction | int, float]:
         return result, points, doubt
     onward, amounts, doubts = zip(*map(separate, result.weights), strict=True)
     weights = result.weights.values()
-    points += Fraction(sum(x * w for x, w in zip(amounts, weights, strict=True)), result.total)
+    points = Fraction(points * result.total + sum(map(mul, amounts, weights)), result.total)
     if result.error or any(doubts):
         misjudged = Fraction(result.error) * (max(amounts) - min(amounts))
         doubt = round_up(Fraction(doubt) + Fraction(max(doubts)) + misjudged)

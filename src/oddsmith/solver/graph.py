@@ -57,14 +57,17 @@ class Graph:
         self.targets = array("I")
         self.weights: list[int] = []
 
+    def list_new(self) -> list[Any]:
+        """Add to `states` those that have been looked up for the first time, and give them."""
+        new = [*itertools.islice(reversed(self.nodes), len(self.nodes) - len(self.states))]
+        new.reverse()
+        self.states += new
+        return new
+
     def discovered(self) -> Iterator[list[Any]]:
         """The states in order, a wave at a time, for as long as looking up finds new ones."""
-        nodes = self.nodes
-        while wave := list(itertools.islice(reversed(nodes), len(nodes) - len(self.states))):
-            wave.reverse()
-            self.states += wave
-            yield wave
-        nodes.default_factory = None
+        yield from iter(self.list_new, [])
+        self.nodes.default_factory = None
 
     def moves(self, node: int) -> range:
         """The numbers of a node's moves."""
@@ -139,29 +142,32 @@ def explore(rule: Rule, start: Hashable) -> Graph:
     """
     graph, like_ends = Graph(), dict[int, End]()
     _numbered(graph, [start])
-    handful, due = 1, 64
-    for wave in graph.discovered():
-        done = 0
-        while states := wave[done : done + handful]:
-            done += len(states)
-            moves = _add_nodes(graph, rule, states, like_ends)
-            if graph.phased:
-                return graph
-            edges = len(graph.targets)
-            _add_moves(graph, moves)
-            wide = len(graph.targets) - edges > 4096  # Many such rolls at once could fill memory.
-            handful = 1 if wide else handful + (handful < _HANDFUL)
-            if len(graph.targets) > due:
-                due = len(graph.targets) + min(due, 4096)
-                _check_size(graph)
+    graph.list_new()
+    done, handful, edges, due = 0, 1, 0, 64
+    while states := graph.states[done : done + handful]:
+        moves = _add_nodes(graph, rule, states, like_ends)
+        if graph.phased:
+            return graph
+        _add_moves(graph, moves)
+        graph.list_new()
+        done, before, edges = done + len(states), edges, len(graph.targets)
+        if edges - before > 4096:  # Many such rolls at once could fill memory.
+            handful = 1
+        elif handful < _HANDFUL:
+            handful += 1
+        if edges > due:
+            due = edges + min(due, 4096)
+            _check_size(graph)
     _check_size(graph)
+    graph.nodes.default_factory = None
     return graph
 
 
 def _add_nodes(graph: Graph, rule: Rule, states: list[Any], like_ends: dict[int, End]) -> list[Any]:
     """Ask the rule about the next states, and give the result of each of their moves."""
     names, players, choices = graph.names, graph.players, graph.choices
-    first_move, moves = graph.first_move, list[Any]()
+    first_move = graph.first_move
+    moves: list[Any] = []
     for state in states:
         result = state if type(state) in WORDS else rule(state)
         if type(result) is Gain:
@@ -202,7 +208,8 @@ def _add_nodes(graph: Graph, rule: Rule, states: list[Any], like_ends: dict[int,
 def _add_moves(graph: Graph, moves: list[Any]) -> None:
     """Record where the next moves lead."""
     weights, totals, first_edge = graph.weights, graph.totals, graph.first_edge
-    first, onward = len(totals), list[Any]()
+    first = len(totals)
+    onward: list[Any] = []
     for move in moves:
         if type(move) is Dist:
             roll = move._table
@@ -235,9 +242,8 @@ def _without_gains(graph: Graph, move: int, result: Any) -> Any:
 
 
 def _numbered(graph: Graph, states: list[Any]) -> list[int]:
-    nodes = graph.nodes
     try:
-        return [nodes[state] for state in states]
+        return [*map(graph.nodes.__getitem__, states)]
     except TypeError:
         for state in states:
             try:
