@@ -14,6 +14,7 @@ from oddsmith.solver.skirmish.turns import CLOSED
 from oddsmith.solver.skirmish.values import ROUNDING, Values
 
 UNITS = 2**62  # In a chance of 1.
+_ALL = np.int64(UNITS)  # In a browser, NumPy would take a plain integer to have 32 bits.
 _SETTLED = UNITS >> 44  # A batch is left once less than this is still going round in it.
 _SELDOM = 1e-9  # A choice met less often than this is not recorded.
 
@@ -31,9 +32,9 @@ class Flow:
         ends = solved.positions.ends
         for level in reversed(solved.levels):
             for batch in level:
-                self._follow(batch, UNITS * (batch == start))
+                self._follow(batch, _ALL * (batch == start))
         arrived = sum(arrivals[:, ends].sum(axis=(0, 2)) for arrivals in self._arrivals)
-        self.endings = arrived + UNITS * (ends == start)
+        self.endings = arrived + _ALL * (ends == start)
         self.choices, self.visits = np.concatenate(self._choices), np.concatenate(self._visits)
         del self._arrivals, self._choices, self._visits
 
