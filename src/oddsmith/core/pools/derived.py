@@ -191,7 +191,7 @@ class Combined(Handful):
         """The ways to place the rest of both."""
         return self.first.ways(index, unplaced[0]) * self.second.ways(index, unplaced[1])
 
-    def over(self, faces: list[Any]) -> Handful:
+    def over(self, faces: list[Any]) -> "Combined":
         """The same pair, told over a longer list of faces."""
         first, second = self.first.over(faces), self.second.over(faces)
         return Combined(first, second, self.merge, self.most, self.size is not None)

@@ -9,13 +9,15 @@ from collections.abc import Sequence
 
 from oddsmith.budget import tick
 from oddsmith.core.pools.derived import Combined, uncancelled
-from oddsmith.core.pools.handfuls import Unplaced
+from oddsmith.core.pools.handfuls import DrawnCards, Handful, RolledDice, Unplaced
 from oddsmith.core.pools.lanes import Lane, Packed, every, lanes_of
 from oddsmith.core.pools.packing import Packing
 
 
 def matched_totals(pools: Combined, steps: Sequence[int]) -> list[int] | None:
     """The ways for each sum of `steps`, or None unless the second pool makes one short lane."""
+    if steps[0] > steps[-1] and _either_way(pools.first) and _either_way(pools.second):
+        pools, steps = pools.over(pools.faces[::-1]), steps[::-1]  # The totals stay short longer.
     ours, lane = pools.first, lanes_of(pools.second)
     if not (isinstance(lane, Lane) and lane.slots < 3 * ours.most + 10):
         return None
@@ -40,6 +42,13 @@ def matched_totals(pools: Combined, steps: Sequence[int]) -> list[int] | None:
             tick()
         layers = following
     return packing.unpack(sum(layers.values()))[:: lane.slots]
+
+
+def _either_way(handful: Handful) -> bool:
+    """Whether this is told as easily from its lowest face."""
+    if isinstance(handful, RolledDice):
+        return len(handful.kinds) == 1
+    return isinstance(handful, DrawnCards)
 
 
 def _against(theirs: dict[int, Packed], most: int, point: int, cancels: bool) -> list[Packed]:

@@ -1,10 +1,10 @@
 """The sum of a handful, or of some of its ranks."""
 
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from itertools import accumulate, repeat
-from operator import sub
 from typing import Any, TypeGuard
 
 from flint import fmpz_poly
@@ -13,6 +13,7 @@ from oddsmith.budget import metered, require, tick
 from oddsmith.core.dist.outcomes import RATIONAL, numerators, times, whole
 from oddsmith.core.dist.weights import (
     Weights,
+    add,
     binomial_terms,
     coefficients,
     foresee,
@@ -23,12 +24,12 @@ from oddsmith.core.dist.weights import (
     spread,
 )
 from oddsmith.core.pools import measures
-from oddsmith.core.pools.derived import Combined, KeptRanks, Pick, uncancelled
+from oddsmith.core.pools.derived import Combined, KeptRanks, NumberLater, Pick, uncancelled
 from oddsmith.core.pools.handfuls import DrawnCards, Handful, RolledDice, Unplaced, Untouched
 from oddsmith.core.pools.kept_sums import first_ranks, middle_ranks
 from oddsmith.core.pools.matched_sums import matched_totals
 from oddsmith.core.pools.packing import Packing
-from oddsmith.core.pools.walk import Moves
+from oddsmith.core.pools.walk import Moves, packs_with_ranks
 
 
 @metered
@@ -40,13 +41,16 @@ def total(handful: Handful, scores: Sequence[Any]) -> Weights:
         return _one_rank(kept[0], kept[1][0], scores)
     if isinstance(handful, KeptRanks) and _is_rolled_number(dice := handful.whole):
         return _number_by_number(dice, handful.pick, scores)
-    if isinstance(handful, KeptRanks) and isinstance(handful.whole, Combined) and handful.most == 1:
+    if isinstance(handful, KeptRanks) and handful.most <= 3 and packs_with_ranks(handful):
         scored = dict(zip(handful.faces, scores, strict=True))
-        return (measures.only if handful.size else measures.total)(scored).of(handful)
+        return _by_walking(handful, scored)
     if not whole(scores) and RATIONAL.issuperset(map(type, scores)):
         tops, scale = numerators(scores)
         return scaled_down(total(handful, tops), scale)
     scored = dict(zip(handful.faces, scores, strict=True))
+    if isinstance(handful, Combined) and handful.merge is operator.add and whole(scores):
+        parts = map(_on_own_faces, (handful.first, handful.second))
+        return add(*[total(part, [scored[face] for face in part.faces]) for part in parts])
     if isinstance(handful, Untouched):
         handful = handful.relabel(scored.__getitem__)
         scores, scored = handful.faces, {score: score for score in handful.faces}
@@ -59,7 +63,18 @@ def total(handful: Handful, scores: Sequence[Any]) -> Weights:
             if handful.size is None:
                 return spread(_of_any(handful, steps, -low // stride), low * handful.most, stride)
             return _of_fixed_size(handful, steps, low, stride)
+    return _by_walking(handful, scored)
+
+
+def _by_walking(handful: Handful, scored: measures.Labels) -> Weights:
     return (measures.only if handful.size == 1 else measures.total)(scored).of(handful)
+
+
+def _on_own_faces(part: Handful) -> Handful:
+    """One of two joined handfuls, without the faces that only the other has."""
+    if isinstance(part, KeptRanks) and isinstance(part.whole, Untouched):
+        return KeptRanks(part.whole.relabel(lambda face: face), part.pick)
+    return part.dice if isinstance(part, NumberLater) else part
 
 
 def _is_rolled_number(handful: Handful) -> TypeGuard[RolledDice]:
@@ -174,7 +189,7 @@ def _few_so_far(dice: RolledDice, faces: Sequence[Any], most: int) -> Iterator[i
     counts, totals = [n for _, n in dice.groups], [die.total for die in dice.kinds]
     shown = [accumulate(map(die.weights.get, faces, repeat(0))) for die in dice.kinds]
     for earlier in zip(*shown, strict=True):
-        later = map(sub, totals, earlier)
+        later = map(operator.sub, totals, earlier)
         if not most:
             yield math.prod(map(pow, later, counts))
             continue

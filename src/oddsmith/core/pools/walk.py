@@ -85,7 +85,7 @@ def walk(
 @metered
 def fold(handful: Handful, step: Callable[..., Hashable], start: Hashable) -> Weights:
     """The ways to end in each state. Counts that are kept apart are an argument each."""
-    if isinstance(handful, KeptRanks) and _kept_from_the_top(handful):
+    if isinstance(handful, KeptRanks) and packs_with_ranks(handful):
         # The ranks still to be kept go into the state, so that the whole handful can be packed.
         ranks = times_kept(handful.pick(handful.whole.most))
         ended = fold(handful.whole, on_ranks(step), (ranks, hashable(start)))
@@ -101,7 +101,7 @@ def fold(handful: Handful, step: Callable[..., Hashable], start: Hashable) -> We
     return packed_walk(box, faces, step, start) if box and not ended else ended
 
 
-def _kept_from_the_top(kept: KeptRanks) -> bool:
+def packs_with_ranks(kept: KeptRanks) -> bool:
     """Whether these are ranks of pools that can be packed, and do not depend on their size."""
     whole = kept.whole
     if not (isinstance(whole, Combined) and (box := lanes_of(whole)) and worth_packing(box) < 100):
