@@ -63,5 +63,5 @@ def execute(source: str, *, plain: bool = False) -> Run:
 
 def _run(source: str, program: list[Statement], plain: bool) -> Run:
     machine = Machine(source, program, plain)
-    machine.run()
+    machine.run_program()
     return Run(machine.outputs, list(machine.settings.notes))

@@ -1,5 +1,6 @@
 """The forms that treat each kind of value in its own way: `d`, `{ }`, `@`, `#`, `if`, `loop`."""
 
+import operator
 from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
 
@@ -20,7 +21,7 @@ from oddsmith.languages.anydice.values import (
     number_of,
 )
 
-_SHORT = 200  # Sequences and loops up to this length need no check against the budget.
+SHORT = 200  # Sequences and loops up to this length need no check against the budget.
 _LEAST_SECONDS_PER_PASS = 1e-7
 _ROLL_IT = (
     "A die is not one number. Pass it to a function whose parameter ends in :n, "
@@ -35,7 +36,7 @@ def _fixed(value: Operand, what: str, at: int) -> int:
 
 
 def _foresee(members: int) -> None:
-    if members > _SHORT:
+    if members > SHORT:
         require("outcomes", members, "This sequence")
         tick()
 
@@ -92,7 +93,7 @@ def span(first: Operand, last: Operand, at: int) -> Seq:
     """`first..last`."""
     low = first if isinstance(first, int) else _fixed(first, "The end of a range", at)
     high = last if isinstance(last, int) else _fixed(last, "The end of a range", at)
-    if high - low <= _SHORT and high.bit_length() < 64:
+    if high - low <= SHORT and high.bit_length() < 64:
         return _short_span(low, high)
     _foresee(high - low + 1)
     require("megabytes", max(0, high - low) * low.bit_length() >> 23, "This sequence")
@@ -121,9 +122,16 @@ def joined(parts: list[Operand]) -> Sequence:
             members.append(part)
         else:
             members += part.key if isinstance(part, Seq) else members_of(part)
-            if len(members) > _SHORT:
+            if len(members) > SHORT:
                 _foresee(len(members))
     return Seq(tuple(members))
+
+
+def checked(members: tuple[int, ...]) -> tuple[int, ...]:
+    """The members of a new sequence, unless they are too many."""
+    if len(members) > SHORT:
+        _foresee(len(members))
+    return members
 
 
 def length(value: Operand) -> int:
@@ -135,6 +143,8 @@ def length(value: Operand) -> int:
 
 def select(positions: Operand, value: Operand, at: int, highest_first: bool) -> Operand:
     """`positions @ value`: the sum of those members, sorted dice or digits."""
+    if isinstance(positions, int) and isinstance(value, Sequence):
+        return value.at((positions,))
     if isinstance(positions, DiceValue):
         hint = f"{_ROLL_IT}: `function: pick N:n of S:s {{ result: N@S }}`."
         raise Mistake("The position before @ must be a number or a sequence, not a die.", at, hint)
@@ -148,6 +158,13 @@ def select(positions: Operand, value: Operand, at: int, highest_first: bool) -> 
     count = value.count
     ranks = [p - 1 if highest_first else count - p for p in places if 0 < p <= count]
     return kept_sum(value, tuple(sorted(ranks)))
+
+
+def peek(positions: Operand, value: Operand, at: int, highest_first: bool) -> Operand:
+    """The same for a position that varies, where a loop may only compare each die of a roll."""
+    if isinstance(positions, int) and isinstance(value, Sequence):
+        return value.member(positions)
+    return select(positions, value, at, highest_first)
 
 
 def kept_sum(dice: DiceValue, ranks: range | tuple[int, ...]) -> DiceValue:
@@ -164,31 +181,39 @@ def kept_sum(dice: DiceValue, ranks: range | tuple[int, ...]) -> DiceValue:
     return kept
 
 
-def bad_condition(condition: Operand, at: int) -> Mistake:
-    """An `if` was given something other than a number."""
+def truth(condition: Operand, at: int) -> bool:
+    """Whether an `if` takes its branch."""
+    if isinstance(condition, int):
+        return condition != 0
     if isinstance(condition, DiceValue):
         example = "`function: check ROLL:n { if ROLL > 3 { result: 1 } result: 0 }`"
         hint = f"{_ROLL_IT}: {example}, then `output [check d6]`."
-        return Mistake("`if` needs a number, but this condition is a die.", at, hint)
-    hint = "Write the condition without { }, or compare the sequence with a number."
-    return Mistake("`if` needs a number, but this condition is a sequence.", at, hint)
+        raise Mistake("`if` needs a number, but this condition is a die.", at, hint)
+    if isinstance(condition, Sequence):
+        hint = "Write the condition without { }, or compare the sequence with a number."
+        raise Mistake("`if` needs a number, but this condition is a sequence.", at, hint)
+    return bool(condition.passing(operator.ne, 0))
 
 
 def loop(over: Operand, outer_passes: int, at: int) -> tuple[Iterable[Operand], int]:
     """What a loop walks, and how often its body will run, counting the loops around it."""
-    if isinstance(over, Seq) and (passes := outer_passes * len(over.key)) <= _SHORT:
-        return over.key, passes
     if not isinstance(over, Sequence):
         if isinstance(over, DiceValue):
             kind, hint = "die", "Put it between { } to loop over its possible results."
         else:
             kind, hint = "number", "To count up to a number N, write `over {1..N}`."
         raise Mistake(f"`loop` needs a sequence, but this is a {kind}.", at, hint)
+    passes = outer_passes * over.size()
+    return paced(over.walk(), passes), passes
+
+
+def paced(members: Iterable[Operand], passes: int) -> Iterable[Operand]:
+    """The members of a loop whose body will run so often, watching the clock if that is often."""
     tick()
-    size = over.size()
-    passes = outer_passes * size
+    if passes <= SHORT:
+        return members
     require("seconds", passes * _LEAST_SECONDS_PER_PASS, "This loop")
-    return _ticking(over.walk()) if size > _SHORT else over.walk(), passes
+    return members if isinstance(members, tuple) and len(members) <= SHORT else _ticking(members)
 
 
 def _ticking(members: Iterable[Operand]) -> Iterator[Operand]:

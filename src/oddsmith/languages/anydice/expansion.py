@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product, repeat, starmap
 from typing import Any, TypeAlias
 
 from flint import fmpz
@@ -19,6 +19,8 @@ from oddsmith.languages.anydice.values import (
     Seq,
     Sequence,
     Value,
+    boxed,
+    Rule,
     dist_of,
     in_full,
     number_of,
@@ -28,6 +30,7 @@ from oddsmith.numbers import round_up
 Run: TypeAlias = Callable[[list[Operand]], Operand]
 
 FEW_CASES = 300  # Up to this many, running every case is quicker than asking which differ.
+_BATCH = 512  # Runs between looks at the clock.
 _EVERY_ROLL = "Trying every roll of these dice"
 _TASK = "Running a function on every roll"
 
@@ -46,27 +49,29 @@ class Spread:
             self.size = math.comb(self.size + self.count - 1, self.count)
         self.error = source.error * self.count
 
-    def cases(self, ordered: bool = False) -> list[Case]:
+    def listed(self, ordered: bool = False) -> Mapping[Any, int]:
         """Every total or sorted roll; if `ordered`, in the order that the language visits them."""
         key = (self.kind, self.highest_first, ordered)
         if key not in self.dice.derived:
             require("states", self.size, _EVERY_ROLL)
             self.dice.derived[key] = self._list(ordered)
-        cases: list[Case] = self.dice.derived[key]
-        return cases
+        listed: Mapping[Any, int] = self.dice.derived[key]
+        return listed
 
-    def _list(self, ordered: bool) -> list[Case]:
+    def cases(self) -> list[Case]:
+        """The same, as the values that a parameter holds."""
+        return [(boxed(x), weight) for x, weight in self.listed().items()]
+
+    def _list(self, ordered: bool) -> Mapping[Any, int]:
         if self.count == 1:
             faces = sorted(self.source.weights.items())
-            return [(x if self.kind == "n" else Seq((x,)), weight) for x, weight in faces]
+            return dict(faces) if self.kind == "n" else {(x,): weight for x, weight in faces}
         require("megabytes", self.size * (300 + 16 * self.count) >> 20, _EVERY_ROLL)
         with limits(exact=True):  # So that `error` needs no part of its own.
             rolls = self.source.pool(self.count).rolls().weights
         if not self.highest_first:
             rolls = {roll[::-1]: weight for roll, weight in rolls.items()}
-        if ordered:
-            rolls = dict(sorted(rolls.items(), reverse=self.highest_first))
-        return list(zip(map(Seq, rolls), rolls.values(), strict=True))
+        return dict(sorted(rolls.items(), reverse=self.highest_first)) if ordered else rolls
 
     def unread(self, cases: int) -> Case:
         """The one case in which nothing is known yet, in a call that has so many in all."""
@@ -117,7 +122,7 @@ class Mixture:
         self.weights: dict[Hashable, int] = {}
         self.dice: dict[Hashable, DiceValue] = {}
 
-    def add(self, result: Operand, weight: int) -> None:
+    def add(self, result: Operand | tuple[int, ...], weight: int) -> None:
         """Count one case; a sequence counts as its total."""
         if isinstance(result, Value):
             if isinstance(result, DiceValue):
@@ -125,6 +130,8 @@ class Mixture:
                 self.weights[result.key] = self.weights.get(result.key, 0) + int(weight)
                 return
             result = result.total()
+        elif isinstance(result, tuple):
+            result = sum(result)
         self.numbers[result] = self.numbers.get(result, 0) + weight
 
     def die(self, error: float) -> DiceValue:
@@ -161,48 +168,71 @@ def _reduced(weights: Mapping[int, int]) -> Dist[int]:
 
 
 def expand_all(
-    run: Run, arguments: list[Operand], spreads: list[Spread], ordered: bool
+    run: Rule, arguments: list[Operand], spreads: list[Spread], ordered: bool
 ) -> DiceValue:
-    """The plain expansion: one run for each combination, the first argument varying fastest."""
+    """The plain expansion: `run(*case)` for each combination, with sequences as bare tuples.
+
+    If `ordered`, the first argument varies fastest.
+    """
     size = math.prod([spread.size for spread in spreads])
     if size > FEW_CASES:
         require("states", size, _EVERY_ROLL)
-    first, *others = spreads
-    place, cases = first.place, first.cases(ordered)
-    arguments, mixture, done = list(arguments), Mixture(), 0
-    others.reverse()
+    columns: list[Mapping[Any, int] | list[Any]]
+    columns = [[x.key if type(x) is Seq else x] for x in arguments]
+    shares: list[list[Any]] = []
+    for spread in spreads:
+        listed = columns[spread.place] = spread.listed(ordered)
+        shares.append([*listed.values()])
+    cases: Iterator[tuple[Any, ...]] = product(*columns)
+    if ordered:
+        cases = (case[::-1] for case in product(*columns[::-1]))
+        shares.reverse()
+    results, weights, mixture = starmap(run, cases), _products(shares), Mixture()
     numbers = mixture.numbers
-    # A function fed its own result has very long weights, which FLINT multiplies far faster.
-    one: Any = fmpz(1) if others and first.source.total.bit_length() > LONG_BITS else 1
-    cases = cases if type(one) is int else [(value, one * weight) for value, weight in cases]
-    for combination in product(*[spread.cases(ordered) for spread in others]):
-        outer = one
-        for spread, (value, weight) in zip(others, combination, strict=True):
-            arguments[spread.place] = value
-            outer *= weight
-        for arguments[place], weight in cases:
-            result = run(arguments)
+    for done in range(0, size, _BATCH):
+        if done:
+            progress(_TASK, done, size)
+        for result, weight in zip(islice(results, _BATCH), weights):  # noqa: B905
             if isinstance(result, int):
-                numbers[result] = numbers.get(result, 0) + outer * weight
+                numbers[result] = numbers.get(result, 0) + weight
             else:
-                mixture.add(result, outer * weight)
-            done += 1
-            if not done & 255:
-                progress(_TASK, done, size)
+                mixture.add(result, weight)
     return mixture.die(sum([spread.error for spread in spreads]))
 
 
-def expand_as_needed(run: Run, arguments: list[Operand], spreads: list[Spread]) -> DiceValue:
-    """The same die, for a body that carries nothing over, from the cases that it can tell apart."""
+def _products(shares: list[list[Any]]) -> Iterator[int]:
+    """The weight of each combination, the last list varying fastest."""
+    if len(shares) == 1:
+        return iter(shares[0])
+    if all([min(weights) == max(weights) for weights in shares]):
+        return repeat(math.prod([weights[0] for weights in shares]))
+    *others, last = shares
+    if last[0].bit_length() > LONG_BITS:  # FLINT multiplies very long weights far faster.
+        last = [*map(fmpz, last)]
+    return (outer * weight for outer in map(math.prod, product(*others)) for weight in last)
+
+
+def expand_as_needed(
+    run: Run,
+    arguments: list[Operand],
+    spreads: list[Spread],
+    for_all: Callable[[int], Rule] | None = None,
+) -> DiceValue:
+    """The same die, for a body that carries nothing over, from the cases that it can tell apart.
+
+    `for_all` gives a quicker `run` for `expand_all`, given the number of cases.
+    """
+    size = math.prod([spread.size for spread in spreads])
     unread = [s for s in spreads if s.size > 2 and (s.kind == "n" or s.count > 1)]
     if len(spreads) == 1 and spreads[0].kind == "n":
         unread = []
-    while unread and math.prod([spread.size for spread in spreads]) > FEW_CASES:
+    while unread and size > FEW_CASES:
         found = _explore(run, arguments, spreads, unread)
         if isinstance(found, DiceValue):
             return found
         unread = found
-    return expand_all(run, arguments, spreads, ordered=False)
+    each = for_all(size) if for_all else lambda *case: run([*map(boxed, case)])
+    return expand_all(each, arguments, spreads, ordered=False)
 
 
 def _explore(
@@ -213,8 +243,9 @@ def _explore(
     size = math.prod([spread.size for spread in spreads])
     for spread in unread:
         arguments[spread.place], weights[spread.place] = spread.unread(size)
-    whole = [spread for spread in spreads if spread not in unread]
-    require("states", math.prod([spread.size for spread in whole]), _EVERY_ROLL)
+    known = [spread for spread in spreads if spread not in unread]
+    require("states", math.prod([spread.size for spread in known]), _EVERY_ROLL)
+    whole = [(spread.place, spread.cases()) for spread in known]
     # Each level of the search tries the cases of one argument, and then puts back what it found.
     levels: list[tuple[int, Iterator[Case], Case, int, float]] = []
 
@@ -231,7 +262,7 @@ def _explore(
         listing = len(levels) <= len(whole)
         for arguments[place], weights[place] in cases:
             if listing:
-                branch(whole[len(levels) - 1].place, whole[len(levels) - 1].cases(), share)
+                branch(*whole[len(levels) - 1], share)
                 break
             runs += 1
             if not runs & 127:

@@ -71,16 +71,15 @@ class Usage:
 class Reach(NamedTuple):
     """What a call depends on, through every function that it may lead to."""
 
-    reads: set[str]
-    carries: set[str]
+    reads: tuple[str, ...]
+    carries: tuple[str, ...]
     recursive: bool
+    loops: bool
     simple: bool  # Whether it has no loop and calls only built-in functions.
 
 
-def trace(signature: str, usage_of: Callable[[str], Usage | None]) -> Reach:
-    """The reach of a function; a built-in or undefined one has no usage."""
-    own = usage_of(signature)
-    assert own is not None
+def trace(signature: str, own: Usage, usage_of: Callable[[str], Usage | None]) -> Reach:
+    """The reach of a function with this usage; a built-in or undefined one has none."""
     reads = set(own.reads)
     # For each function on the way, the variables that every path to it has surely assigned.
     covered: dict[str, set[str]] = {}
@@ -93,4 +92,5 @@ def trace(signature: str, usage_of: Callable[[str], Usage | None]) -> Reach:
         assigned = covered[callee] = assigned & covered.get(callee, assigned)
         reads |= usage.reads - assigned
         waiting += [(further, assigned | more) for further, more in usage.calls.items()]
-    return Reach(reads, reads & own.assigns, signature in covered, not (covered or own.loops))
+    carries, simple = tuple(reads & own.assigns), not (covered or own.loops)
+    return Reach(tuple(reads), carries, signature in covered, own.loops, simple)

@@ -16,9 +16,9 @@ from oddsmith.languages.anydice.values import (
     EMPTY,
     DiceValue,
     Operand,
+    Rule,
     Seq,
     Sequence,
-    Sum,
     combine,
     in_full,
     key_of,
@@ -36,7 +36,7 @@ class Settings:
     function_depth: int = 10
     notes: dict[str, None] = field(default_factory=dict)
 
-    def too_deep(self, signature: str, *_: Operand) -> DiceValue:
+    def too_deep(self, signature: str) -> DiceValue:
         """What a call past the function depth gives."""
         name, depth = '"maximum function depth"', self.function_depth
         self.note(
@@ -155,35 +155,25 @@ class BuiltIns:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.memory: dict[Hashable, Operand] = {}
-        self._functions: list[Callable[..., Operand]] = []
+        quick: list[Rule] = [self._count, self._contains, self._higher, self._lower, self._sort]
+        others = [partial(self._call, name) for name in list(_LIBRARY)[len(quick) :]]
+        self.functions = [*quick, *others]  # In the order of `SIGNATURES`.
 
-    def numbered(self, besides: set[str]) -> dict[str, int]:
-        """Each function's place in the list that `at_depth` gives."""
-        if besides.isdisjoint(SIGNATURES):
-            return SIGNATURES
-        return {name: number for name, number in SIGNATURES.items() if name not in besides}
-
-    def at_depth(self, depth: int) -> list[Callable[..., Operand]]:
-        """The functions as called from inside `depth` calls, for they count as calls too."""
-        if depth >= self.settings.function_depth:
-            return [partial(self.settings.too_deep, signature) for signature in _LIBRARY]
-        if not self._functions:
-            quick: list[Callable[..., Operand]]
-            quick = [self._count, self._contains, self._higher, self._lower, self._sort]
-            self._functions = [
-                *quick,
-                *[partial(self._call, name) for name in list(_LIBRARY)[len(quick) :]],
-            ]
-        return self._functions
+    def close(self) -> None:
+        """Let go of everything, at the end of a run."""
+        self.memory.clear()
+        self.functions.clear()
 
     def _call(self, signature: str, *given: Operand) -> Operand:
         (kinds, rule), arguments = _LIBRARY[signature], list(given)
         if rule is explode:
             rule = partial(rule, settings=self.settings)
-        if {DiceValue, Sum}.isdisjoint(map(type, given)):
+        if "d" in kinds:
+            arguments = [x if isinstance(x, DiceValue) else number_of(x) for x in given]
+        elif not any([isinstance(x, DiceValue) for x in given]):
             coerce(kinds, arguments)
             return rule(*arguments)
-        key = (signature, *map(key_of, given))
+        key = (signature, *map(key_of, arguments))
         if key not in self.memory:
             tick()
             if len(self.memory) > 10_000:

@@ -1,23 +1,11 @@
-"""Running a parsed program: its settings and outputs, and all that compiled code may call."""
-
-from typing import Any
+"""Running a parsed program, with its settings and outputs."""
 
 from oddsmith.budget import current, refuse, require
 from oddsmith.core import Dist
-from oddsmith.languages.anydice import constructs, values
 from oddsmith.languages.anydice.calls import Calls
-from oddsmith.languages.anydice.compiler import Compiler, place_of
-from oddsmith.languages.anydice.library import BuiltIns, Settings
-from oddsmith.languages.anydice.syntax import Mistake, Statement, definitions
-from oddsmith.languages.anydice.values import (
-    DiceValue,
-    NotACondition,
-    Operand,
-    Seq,
-    Sequence,
-    die_of,
-    number_of,
-)
+from oddsmith.languages.anydice.interpreter import Scope, Unset
+from oddsmith.languages.anydice.syntax import Definition, Mistake, Output, Setting, Statement
+from oddsmith.languages.anydice.values import DiceValue, Operand, Sequence, die_of, number_of
 from oddsmith.report import fraction
 
 _SETTINGS = ("position order", "explode depth", "maximum function depth")
@@ -25,90 +13,53 @@ _ORDERS = ("highest first", "lowest first")
 _LARGEST_ERROR = 1e-12
 _OUTCOMES_PER_OUTPUT = 10  # What an output counts for in the budget, beside its own outcomes.
 
-_OPERATIONS: dict[str, Any] = {
-    "__builtins__": {},
-    **{name: getattr(values, name) for name in ("EMPTY", "multiply", "divide", "power")},
-    **{name: getattr(values, name) for name in ("both", "either", "negation")},
-    **{
-        name: getattr(constructs, name) for name in ("span", "repeated", "joined", "length", "loop")
-    },
-}
-
 
 class TooRough(Exception):
     """Long weights were rounded, and dropping all but a rare case magnified that too much."""
 
 
-class Machine:
+class Machine(Calls):
     """One run of one program."""
 
-    def __init__(self, source: str, statements: list[Statement], plain: bool) -> None:
-        self.source, self.statements = source, statements
-        self.settings, self.limits = Settings(), current()
+    def __init__(self, source: str, program: list[Statement], plain: bool) -> None:
+        super().__init__(program, plain)
+        self.source, self.limits = source, current()
         self.outputs: list[tuple[str, Dist[int] | None]] = []
         self.outcomes = self.characters = 0
-        defined = definitions(statements)
-        self.built_in = BuiltIns(self.settings)
-        self.compiler = Compiler(dict(_OPERATIONS), self.built_in.numbered(besides=defined))
-        self.calls = Calls(self.compiler, self.built_in, defined, plain)
 
-    def run(self) -> None:
+    def run_program(self) -> None:
         """Run the program, filling `outputs`."""
-        self.compiler.names.update(
-            roll=constructs.DiceCache().roll,
-            select=self.select,
-            peek=self.peek,
-            output=self.output,
-            configure=self.configure,
-            call=self.calls.call,
-            define=self.calls.define,
-            built_in=self.built_in.at_depth,
-        )
         try:
-            self.compiler.translate(self.statements, [])({}, 0, [])
-        except NotACondition as refused:
-            at = place_of(refused.__traceback__, "I")
-            raise constructs.bad_condition(refused.args[0], at or 0) from None
-        except KeyError as missing:
-            if (at := place_of(missing.__traceback__, "V")) is None:
-                raise
+            self.interpreter.run(self.program, {}, 0)
+        except Unset as unset:
             from oddsmith.languages.anydice.near_misses import unknown_variable
 
-            raise unknown_variable(self.source, at) from None
+            raise unknown_variable(self.source, unset.args[0].at) from None
         finally:  # These make cycles, which would keep large tables alive.
-            self.compiler.names.clear()
-            self.calls.functions.clear()
             self.forget()
+            self.built_in.close()
+            del self.interpreter, self.compiler
 
-    def forget(self) -> None:
-        """Drop every remembered result."""
-        self.calls.memory.clear()
-        self.built_in.memory.clear()
+    def obey(self, statement: Output | Setting | Definition, scope: Scope) -> None:
+        """Carry out a statement that only the top of a program may hold."""
+        value = self.interpreter.value
+        if isinstance(statement, Output):
+            shown, label = value(statement.value, scope, 0), statement.label
+            if label is None:
+                self._output(shown, f"output {len(self.outputs) + 1}")
+            else:
+                pieces = [x if isinstance(x, str) else _shown(value(x, scope, 0)) for x in label]
+                self._output(shown, "".join(pieces))
+        elif isinstance(statement, Setting):
+            name, given, at = statement
+            self._configure(name, given if isinstance(given, str) else value(given, scope, 0), at)
+        else:
+            super().obey(statement, scope)
 
-    def select(self, positions: Operand, value: Operand, at: int) -> Operand:
-        """`positions @ value`."""
-        if isinstance(positions, int) and isinstance(value, Seq):
-            return value.key[positions - 1] if 0 < positions <= len(value.key) else 0
-        return constructs.select(positions, value, at, self.settings.highest_first)
-
-    def peek(self, positions: Operand, value: Operand, at: int) -> Operand:
-        """The same for a position that varies, where a loop may only compare each die of a roll."""
-        if isinstance(positions, int):
-            if isinstance(value, Seq):
-                return value.key[positions - 1] if 0 < positions <= len(value.key) else 0
-            if isinstance(value, Sequence):
-                return value.member(positions)
-        return constructs.select(positions, value, at, self.settings.highest_first)
-
-    def output(self, value: Operand, *label: str | Operand) -> None:
-        """`output value named "label"`."""
+    def _output(self, value: Operand, text: str) -> None:
         die = die_of(value)
         if die is not None and die.error > _LARGEST_ERROR:
             raise TooRough
-        if label:
-            text = "".join([piece if isinstance(piece, str) else _shown(piece) for piece in label])
-        else:
-            text = f"output {len(self.outputs) + 1}"
         self.outputs.append((text, die))
         self.outcomes += _OUTCOMES_PER_OUTPUT + (0 if die is None else len(die.weights))
         self.characters += len(text)
@@ -118,9 +69,9 @@ class Machine:
         if self.characters > 10 * self.limits.characters:
             refuse("characters", "This program's labels are too long in all")
 
-    def configure(self, name: str, value: str | Operand, at: int) -> None:
-        """`set "name" to value`."""
+    def _configure(self, name: str, value: str | Operand, at: int) -> None:
         self.forget()
+        self.built_in.memory.clear()
         if name not in _SETTINGS:
             from oddsmith.languages.anydice.near_misses import unknown_setting
 

@@ -132,3 +132,15 @@ def unnested(body: list[Statement]) -> Iterator[Statement]:
 def definitions(program: list[Statement]) -> set[str]:
     """The signatures of all the functions that a program defines."""
     return {each.signature for each in unnested(program) if isinstance(each, Definition)}
+
+
+def has_loop(body: list[Statement]) -> bool:
+    """Whether a block holds a loop, at any depth."""
+    for statement in body:
+        if isinstance(statement, Loop):
+            return True
+        if isinstance(statement, Conditional):
+            blocks = [statement.otherwise, *[branch.body for branch in statement.branches]]
+            if any(map(has_loop, blocks)):
+                return True
+    return False

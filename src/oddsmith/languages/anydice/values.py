@@ -13,7 +13,7 @@ from oddsmith.budget import refuse, tick
 from oddsmith.core import Dist, as_dist, d
 from oddsmith.languages.anydice.integers import LONG_BITS, check_product, quotient, raised
 
-Rule: TypeAlias = Callable[[Any, Any], Any]
+Rule: TypeAlias = Callable[..., Any]
 Operand: TypeAlias = Union[int, "Value"]
 
 MIRRORED: dict[Rule, Rule] = {
@@ -48,10 +48,6 @@ def _comparison(rule: Rule) -> Any:
     return compare
 
 
-class NotACondition(Exception):
-    """A die or a sequence was the condition of an `if`."""
-
-
 class Value:
     """Anything but a plain number."""
 
@@ -68,11 +64,6 @@ class Value:
 
     def __neg__(self) -> Operand:
         return -self.total()
-
-    def __bool__(self) -> bool:
-        if isinstance(self, DiceValue | Sequence):
-            raise NotACondition(self)
-        return bool(self.passing(operator.ne, 0))
 
     def __mul__(self, other: Operand) -> Operand:
         return combine(multiply, self, other)
@@ -98,8 +89,7 @@ class Sequence(Value):
 
     def at(self, positions: tuple[int, ...]) -> int:
         """The sum of the members at these positions, which count from 1."""
-        members = self.members()
-        return sum([members[p - 1] for p in positions if 0 < p <= len(members)])
+        return members_at(positions, self.members())
 
     def member(self, position: int) -> Operand:
         """One member, which may be left unread until it is needed."""
@@ -119,10 +109,7 @@ class Sequence(Value):
 
     def matches(self, wanted: tuple[int, ...]) -> int:
         """How many pairs of a member and a wanted number are equal."""
-        members = self.members()
-        if len(members) * len(wanted) > 10_000:
-            return sum(map(tally(members).get, wanted, repeat(0)))
-        return sum(map(members.count, wanted))
+        return matches(self.members(), wanted)
 
 
 class Seq(Sequence):
@@ -264,6 +251,27 @@ def tally(numbers: Iterable[int]) -> dict[int, int]:
     for x in numbers:
         counts[+x] = counts.get(x, 0) + 1
     return counts
+
+
+def members_at(positions: tuple[int, ...], members: tuple[int, ...]) -> int:
+    """The sum of the members at these positions, which count from 1."""
+    total, size = 0, len(members)
+    for position in positions:
+        if 0 < position <= size:
+            total += members[position - 1]
+    return total
+
+
+def matches(members: tuple[int, ...], wanted: tuple[int, ...]) -> int:
+    """How many pairs of a member and a wanted number are equal."""
+    if len(members) * len(wanted) > 10_000:
+        return sum(map(tally(members).get, wanted, repeat(0)))
+    return sum(map(members.count, wanted))
+
+
+def boxed(value: Any) -> Any:
+    """A value as the interpreter holds it, from one that may be the bare tuple of compiled code."""
+    return Seq(value) if type(value) is tuple else value
 
 
 def key_of(value: Operand | None) -> Hashable:

@@ -1,0 +1,145 @@
+"""The Python for each operator and built-in function, given the kinds of its operands.
+
+A number is Python's own and a known sequence is a bare tuple, so most steps need no call at all.
+Anything else is one of the values in values.py, which overload Python's operators.
+"""
+
+import operator
+from itertools import repeat
+from typing import Any, NamedTuple, NoReturn
+
+from oddsmith.budget import tick
+from oddsmith.languages.anydice import constructs, integers, values
+from oddsmith.languages.anydice.interpreter import INFIX, Unset
+from oddsmith.languages.anydice.syntax import Variable
+from oddsmith.languages.anydice.values import Rule, Seq, boxed
+
+NUMBER, TUPLE, ANY, UNSET = "n", "s", "?", "-"
+KINDS = {int: NUMBER, bool: NUMBER, Seq: TUPLE, tuple: TUPLE, type(None): UNSET}
+
+_MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+class Code(NamedTuple):
+    """A Python expression that needs no brackets round it, and the kind of its value."""
+
+    text: str
+    kind: str
+
+    def number(self) -> str:
+        """The code for a number, or for the sum of a tuple."""
+        return f"sum({self.text})" if self.kind == TUPLE else self.text
+
+    def members(self) -> str:
+        """The code for a tuple, or for a tuple of one number."""
+        return f"({self.text},)" if self.kind == NUMBER else self.text
+
+    def value(self) -> str:
+        """The code for the value as the rest of the interpreter holds it."""
+        return f"Seq({self.text})" if self.kind == TUPLE else self.text
+
+
+def prefix(symbol: str, a: Code) -> Code:
+    """A sign before a value."""
+    if symbol == "+":
+        return a
+    if symbol == "d":
+        return Code(f"roll(1, {a.value()})", ANY)
+    if symbol == "#":
+        return Code(f"{'len' if a.kind == TUPLE else 'length'}({a.text})", NUMBER)
+    if a.kind == ANY:
+        return Code(f"(-{a.text})" if symbol == "-" else f"negation({a.text})", ANY)
+    return Code(f"({'-' if symbol == '-' else 'not '}{a.number()})", NUMBER)
+
+
+def infix(symbol: str, a: Code, b: Code, at: int, skippable: bool) -> Code:
+    """An operator; `skippable` says that working out `b` can neither fail nor leave a note."""
+    plain = ANY not in (a.kind, b.kind)
+    if symbol == "d":
+        return Code(f"roll({a.value()}, {b.value()})", ANY)
+    if symbol == "@":
+        return _position(a, b, at)
+    if symbol in _MIRRORED:
+        return _comparison(symbol, a, b)
+    x, y = (a.number(), b.number()) if plain else (a.value(), b.value())
+    # With a small number written on one side, a product cannot blow up.
+    if symbol in "+-" or (symbol == "*" and (x.isdigit() or y.isdigit())):
+        text = f"({x} {symbol} {y})"
+    elif plain and symbol in "&|" and skippable:
+        text = f"(True if {x} {'and' if symbol == '&' else 'or'} {y} else False)"
+    elif plain and symbol in "/^":
+        text = f"{'quotient' if symbol == '/' else 'raised'}({x}, {y})"
+    else:
+        text = f"{INFIX[symbol].__name__}({x}, {y})"
+    return Code(text, NUMBER if plain else ANY)
+
+
+def _comparison(symbol: str, a: Code, b: Code) -> Code:
+    python = "==" if symbol == "=" else symbol
+    if ANY in (a.kind, b.kind):
+        return Code(f"({a.value()} {python} {b.value()})", ANY)
+    if a.kind == b.kind:
+        return Code(f"({a.text} {python} {b.text})", NUMBER)
+    if a.kind == NUMBER:
+        a, b, symbol = b, a, _MIRRORED[symbol]
+    if symbol == "=":
+        return Code(f"{a.text}.count({b.text})", NUMBER)
+    return Code(f"sum(map({INFIX[symbol].__name__}, {a.text}, repeat({b.text})))", NUMBER)
+
+
+def _position(a: Code, b: Code, at: int) -> Code:
+    if (a.kind, b.kind) == (TUPLE, TUPLE):
+        return Code(f"members_at({a.text}, {b.text})", NUMBER)
+    if (a.kind, b.kind) == (NUMBER, TUPLE):
+        name = b.text if b.text.isidentifier() else f"t{at}"
+        size = f"len({name})" if name == b.text else f"len({name} := {b.text})"
+        if a.text.isdigit() and a.text != "0":
+            return Code(f"({name}[{int(a.text) - 1}] if {size} >= {a.text} else 0)", NUMBER)
+        return Code(f"({name}[p{at} - 1] if {size} >= (p{at} := {a.text}) > 0 else 0)", NUMBER)
+    look = "select" if a.text.isdigit() else "peek"
+    text = f"{look}({a.value()}, {b.value()}, {at}, settings.highest_first)"
+    return Code(text, ANY if ANY in (a.kind, b.kind) else NUMBER)
+
+
+def built_in(signature: str, given: list[Code], at: int) -> Code | None:
+    """A built-in function of numbers and tuples, if it is one that needs no dice."""
+    if any(code.kind == ANY for code in given):
+        return None
+    a, b = given[0], given[-1]
+    match signature:
+        case "count _ in _" if a.kind == NUMBER:
+            return Code(f"{b.members()}.count({a.text})", NUMBER)
+        case "count _ in _":
+            return Code(f"matches({b.members()}, {a.text})", NUMBER)
+        case "_ contains _":
+            return Code(f"({b.number()} in {a.members()})", NUMBER)
+        case "highest of _ and _" | "lowest of _ and _":
+            test = f"(t{at} := {a.number()}) {'>' if 'high' in signature else '<'}"
+            return Code(f"(t{at} if {test} (p{at} := {b.number()}) else p{at})", NUMBER)
+        case "absolute _":
+            return Code(f"abs({a.number()})", NUMBER)
+        case "reverse _":
+            return Code(f"{a.members()}[::-1]", TUPLE)
+        case "sort _":
+            return Code(f"tuple(sorted({a.members()}, reverse=settings.highest_first))", TUPLE)
+    return None
+
+
+def _unset(variable: Variable) -> NoReturn:
+    raise Unset(variable)
+
+
+_CALLED: list[Rule] = [
+    *INFIX.values(),
+    *(abs, len, map, sorted, sum, tuple, type, int, repeat, operator.neg, tick, Seq, boxed),
+    *(integers.quotient, integers.raised, values.negation, values.matches, values.members_at),
+    *(constructs.span, constructs.repeated, constructs.joined, constructs.length),
+    *(constructs.select, constructs.peek, constructs.truth, constructs.loop, constructs.paced),
+    constructs.checked,
+]
+# All that the generated code may use, besides what belongs to one run.
+NAMES: dict[str, Any] = {rule.__name__: rule for rule in _CALLED} | {
+    "__builtins__": {},
+    "EMPTY": values.EMPTY,
+    "unset": _unset,
+}
