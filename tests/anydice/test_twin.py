@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from oddsmith import run_anydice
 from oddsmith.errors import SourceError
-from oddsmith.languages.anydice import expansion, lazy_rolls
+from oddsmith.languages.anydice import calls, expansion, interpreter
 from tests.anydice import twin
 from tests.anydice.programs import FAMILIES, write
 from tests.anydice.twin.values import TooBig
@@ -23,6 +23,8 @@ KINDS_OF_MISTAKE = {
     "range": "must be a number, not a die",
     "setting": "There is no setting|must be a number above 0|The position order is",
 }
+# The cost of a question, and the cases and runs that lead to stages and to compiling.
+SHORTCUTS = [(0.001, 5000, 50), (0.2, 5000, 0), (3, 0, 3), (1000, 0, 0), (1000, 5000, 0)]
 
 
 def expected(program):
@@ -46,10 +48,14 @@ def found(program):
 def compare(program):
     answer = expected(program)
     assert found(program) == answer, program
-    for cost in (0.001, 0.2, 3):
+    for answer_cost, many_cases, many_runs in SHORTCUTS:
         with pytest.MonkeyPatch.context() as patch:  # Small pools then take the path of large ones.
             patch.setattr(expansion, "FEW_CASES", 0)
-            patch.setattr(lazy_rolls, "_ROLLS_PER_ANSWER", cost)
+            patch.setattr(expansion, "CASES_PER_ANSWER", answer_cost)
+            patch.setattr(calls, "MANY_CASES", many_cases)
+            patch.setattr(calls, "CASES_PER_STAGE", 0.01)
+            patch.setattr(calls, "MANY_RUNS", many_runs)
+            patch.setattr(interpreter, "MANY_PASSES", many_runs)
             assert found(program) == answer, program
 
 

@@ -35,8 +35,8 @@ def run_anydice(source: str, exact: bool = False) -> list[tuple[str, Dist[int] |
 
 @metered
 @borrowed_stack()
-def execute(source: str, *, plain: bool = False) -> Run:
-    """Run a program for its outputs and notes; `plain` runs every case of every call afresh.
+def execute(source: str) -> Run:
+    """Run a program for its outputs and notes.
 
     >>> execute("output [explode d6]").notes
     ['[explode] stops after 2 extra rolls, the "explode depth". ...']
@@ -50,18 +50,18 @@ def execute(source: str, *, plain: bool = False) -> Run:
     try:
         program = parse(source)
         with suppress(TooRough):
-            return _run(source, program, plain)
+            return _run(source, program)
         with suppress(TooRough), finer(_FINER_BITS):
-            return _run(source, program, plain)
+            return _run(source, program)
         with limits(exact=True):
-            return _run(source, program, plain)
+            return _run(source, program)
     except Mistake as mistake:
         raise SourceError(mistake.cause, source, mistake.at, mistake.hint) from None
     except RecursionError:
         refuse("nesting", "This program nests its calls and brackets too deeply")
 
 
-def _run(source: str, program: list[Statement], plain: bool) -> Run:
-    machine = Machine(source, program, plain)
+def _run(source: str, program: list[Statement]) -> Run:
+    machine = Machine(source, program)
     machine.run_program()
     return Run(machine.outputs, list(machine.settings.notes))

@@ -7,17 +7,13 @@ from typing import Any
 from oddsmith.budget import current, tick
 from oddsmith.languages.anydice.compiler import Compiled, Compiler, Routine
 from oddsmith.languages.anydice.constructs import DiceCache
-from oddsmith.languages.anydice.expansion import (
-    Spread,
-    coerce,
-    expand_all,
-    expand_as_needed,
-    spreads_of,
-)
+from oddsmith.languages.anydice.expansion import cases_in, expand_all, explore
 from oddsmith.languages.anydice.flow import Usage, trace
 from oddsmith.languages.anydice.interpreter import Interpreter, Scope, Unset
 from oddsmith.languages.anydice.library import SIGNATURES, BuiltIns, Settings
 from oddsmith.languages.anydice.nesting import SHALLOW, descend
+from oddsmith.languages.anydice.spreads import Spread, coerce, spreads_of
+from oddsmith.languages.anydice.stages import expand_by_stages
 from oddsmith.languages.anydice.syntax import (
     Definition,
     Loop,
@@ -27,21 +23,29 @@ from oddsmith.languages.anydice.syntax import (
     Variable,
     definitions,
 )
-from oddsmith.languages.anydice.typed_code import ANY, KINDS, TUPLE
-from oddsmith.languages.anydice.values import EMPTY, DiceValue, Operand, Rule, Seq, Value, boxed
+from oddsmith.languages.anydice.typed_code import TUPLE, kinds_of
+from oddsmith.languages.anydice.values import (
+    EMPTY,
+    DiceValue,
+    Operand,
+    Rule,
+    Seq,
+    Value,
+    bare,
+    boxed,
+)
 
 MANY_RUNS = 50  # Compiling a body takes about as long as interpreting it this often.
+MANY_CASES = 5000  # Beyond this many, it is worth trying to run a body by stages.
+CASES_PER_STAGE = 20  # One run of a stage costs as much as this many whole cases.
 _MOST_REMEMBERED = 500_000
 
 
 class Calls:
-    """The functions of a running program, and what they have returned so far.
+    """The functions of a running program, and what they have returned so far."""
 
-    With `plain`, nothing is remembered and every case is run: the twin that tests compare with.
-    """
-
-    def __init__(self, program: list[Statement], plain: bool) -> None:
-        self.program, self.plain = program, plain
+    def __init__(self, program: list[Statement]) -> None:
+        self.program = program
         self.settings, self.dice = Settings(), DiceCache()
         self.built_in = BuiltIns(self.settings)
         self.interpreter = Interpreter(self)
@@ -89,15 +93,14 @@ class Calls:
         spread = coerce(function.definition.kinds, arguments)
         return self._recall(function, scope, depth, arguments, spread)
 
-    def compiled_loop(self, loop: Loop, scope: Scope, depth: int) -> Rule | None:
-        """A quicker way to run a loop over any sequence, if there is one."""
+    def compiled_loop(self, loop: Loop, over: Operand, scope: Scope, depth: int) -> Rule | None:
+        """What runs a loop over a sequence as compiled code, if it can be compiled."""
         if loop.at not in self.routines:
-            body: list[Statement] = [loop._replace(over=Variable("over", 0))]
-            self.routines[loop.at] = self.part(body, ["over"])
+            self.routines[loop.at] = self.part([loop._replace(over=Variable("over", 0))], ["over"])
         part = self.routines[loop.at]
-        if None in part.versions.values():
-            return None
-        return lambda over: self.run(part, scope, depth, [over], MANY_RUNS)
+        inputs = [*map(scope.get, part.reach.reads), over]
+        version = self._version(part, kinds_of(inputs), depth, MANY_RUNS)
+        return version and partial(version.function, scope, depth, *bare(inputs))
 
     def part(self, body: list[Statement], parameters: list[str]) -> Routine:
         """A routine for some statements, which leaves all that they assign in its scope."""
@@ -105,16 +108,12 @@ class Calls:
         usage = Usage(definition)
         return Routine(definition, trace("", usage, self._usage), tuple(usage.assigns))
 
-    def run(
-        self, routine: Routine, scope: Scope, depth: int, arguments: list[Operand], runs: int = 1
-    ) -> Any:
+    def run(self, routine: Routine, scope: Scope, depth: int, arguments: list[Operand]) -> Any:
         """One run of a body, whose result is None if it is a part that gives none."""
         inputs = [*map(scope.get, routine.reach.reads), *arguments]
-        kinds = "".join([KINDS.get(type(x), ANY) for x in inputs])
-        if version := self._version(routine, kinds, depth, runs):
-            if TUPLE in kinds:
-                inputs = [x.key if type(x) is Seq else x for x in inputs]  # type: ignore[misc]
-            result = version.function(scope, depth, *inputs)
+        kinds = kinds_of(inputs)
+        if version := self._version(routine, kinds, depth, 1):
+            result = version.function(scope, depth, *(bare(inputs) if TUPLE in kinds else inputs))
             return Seq(result) if version.kind == TUPLE else result
         return self._interpret(routine, scope, depth, arguments)
 
@@ -138,7 +137,7 @@ class Calls:
         version = routine.versions.get(kinds)
         if version is None:
             routine.runs[kinds] = runs = runs + routine.runs.get(kinds, 0)
-            if self.plain or runs * (4 if routine.reach.loops else 1) < MANY_RUNS:
+            if runs * (4 if routine.reach.loops else 1) < MANY_RUNS:
                 return None
             version = self.compiler.version(routine, kinds)
         if version is None or depth + version.height > self.settings.function_depth:
@@ -174,22 +173,26 @@ class Calls:
         finally:
             if outer > self.deepest:
                 self.deepest = outer
-        if self.plain or len(self.memory) > _MOST_REMEMBERED:
+        if len(self.memory) > _MOST_REMEMBERED:
             self.memory.clear()
-        else:
-            self.memory[(depth, key) if depth + height > limit else key] = result, height
+        self.memory[(depth, key) if depth + height > limit else key] = result, height
         return result
 
     def _expand(
         self, function: Routine, scope: Scope, depth: int, arguments: list[Operand]
     ) -> DiceValue:
+        carries = function.reach.carries
+        for place in () if carries else function.reach.ignores:
+            if isinstance(dice := arguments[place], DiceValue) and not dice.blank():
+                arguments[place] = self.dice.roll(1, 1)
         spreads = spreads_of(function.definition.kinds, arguments, self.settings.highest_first)
         if not spreads:
             return EMPTY
-        carries = function.reach.carries
-        if not (self.plain or function.inherits):
+        if not function.inherits:
             # Variables that a case might inherit are taken away, to find out if one really does.
-            own = {name: x for name, x in scope.items() if name not in carries} if carries else scope
+            own = (
+                {name: x for name, x in scope.items() if name not in carries} if carries else scope
+            )
             try:
                 return self._expand_apart(function, own, depth, arguments, spreads)
             except Unset as unset:
@@ -209,21 +212,42 @@ class Calls:
         spreads: list[Spread],
     ) -> DiceValue:
         """The die of a call whose cases leave each other nothing."""
-        run: Rule = partial(self.run, function, scope, depth)
+        size = cases_in(spreads)
+        if size > function.hopeless or size > current().states:
+            found = self._shortcut(function, scope, depth, arguments, spreads)
+            if found is not None:
+                return found
+        reads = [scope.get(name) for name in function.reach.reads]
+        kinds = list(kinds_of([*reads, *arguments]))
+        for spread in spreads:
+            kinds[len(reads) + spread.place] = spread.kind
+        run: Rule = lambda *case: self._interpret(function, scope, depth, [*map(boxed, case)])  # noqa: E731
+        if version := self._version(function, "".join(kinds), depth, size):
+            run = partial(version.function, scope, depth, *bare(reads))
+        return expand_all(run, arguments, spreads, ordered=False)
+
+    def _shortcut(
+        self,
+        function: Routine,
+        scope: Scope,
+        depth: int,
+        arguments: list[Operand],
+        spreads: list[Spread],
+    ) -> DiceValue | None:
+        """The same from far fewer runs than cases, trying the ways that fail soonest first."""
+        size, run = cases_in(spreads), partial(self.run, function, scope, depth)
         if function.reach.recursive:
             run = partial(self._recall, function, scope, depth, spread=False)
-
-        def for_all(cases: int) -> Rule:
-            reads = [scope.get(name) for name in function.reach.reads]
-            kinds = [KINDS.get(type(x), ANY) for x in [*reads, *arguments]]
-            for spread in spreads:
-                kinds[len(reads) + spread.place] = spread.kind
-            if version := self._version(function, "".join(kinds), depth, cases):
-                bare = [x.key if type(x) is Seq else x for x in reads]
-                return partial(version.function, scope, depth, *bare)
-            return lambda *case: self._interpret(function, scope, depth, [*map(boxed, case)])
-
-        return expand_as_needed(run, arguments, spreads, for_all)
+        found = explore(run, arguments, spreads, min(size, MANY_CASES))
+        if found is None and size > MANY_CASES:
+            bound = scope | dict(zip(function.definition.parameters, arguments, strict=True))
+            runs = min(size, 2 * current().states) / CASES_PER_STAGE
+            found = expand_by_stages(self, function, bound, depth, spreads, runs)
+            if found is None:
+                found = explore(run, arguments, spreads, size)
+        if found is None:
+            function.hopeless = 2 * size
+        return found
 
     def _function(self, signature: str) -> Routine | None:
         if signature not in self.routines and (usage := self._usage(signature)):

@@ -46,6 +46,7 @@ class Routine:
     reach: Reach
     keeps: tuple[str, ...] = ()
     inherits: bool = False  # Whether a case has been seen to read what another could leave.
+    hopeless: int = 0  # Up to this many cases, no shortcut is expected to pay.
     runs: dict[str, int] = field(default_factory=dict)  # By the kinds of its inputs.
     versions: dict[str, Compiled | None] = field(default_factory=dict)
 

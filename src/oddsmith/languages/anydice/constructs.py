@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
 
 from oddsmith.budget import require, tick
-from oddsmith.core import as_dist, d
+from oddsmith.core import Dist, as_dist, d
 from oddsmith.languages.anydice.integers import digit_count, digit_sum
 from oddsmith.languages.anydice.syntax import Mistake
 from oddsmith.languages.anydice.values import (
@@ -22,6 +22,7 @@ from oddsmith.languages.anydice.values import (
 )
 
 SHORT = 200  # Sequences and loops up to this length need no check against the budget.
+_MOST_LINKS = 8  # In a chain such as d4d6d8 that is not worked out yet.
 _LEAST_SECONDS_PER_PASS = 1e-7
 _ROLL_IT = (
     "A die is not one number. Pass it to a function whose parameter ends in :n, "
@@ -75,9 +76,28 @@ def _one(faces: Operand) -> DiceValue:
     return EMPTY if die is None else DiceValue(die)
 
 
+class _Rolled(DiceValue):
+    """`count d faces` where the count is rolled, worked out only if it is read."""
+
+    __slots__ = ("_counts", "_faces", "links")
+
+    def __init__(self, counts: DiceValue, faces: DiceValue) -> None:
+        super().__init__(None)
+        self._counts, self._faces = counts, faces.sum()
+        self.links: int = counts.links + 1 if isinstance(counts, _Rolled) else 0
+        if not 0 < self.links < _MOST_LINKS:
+            counts.sum()
+            self.links = 0
+
+    def die(self) -> Dist[int]:
+        if self._die is None:
+            self._die = self._counts.sum() @ self._faces
+        return self._die
+
+
 def _several(count: int | DiceValue, one: DiceValue) -> DiceValue:
     if isinstance(count, DiceValue):
-        return HOLLOW if count.blank() or one.blank() else DiceValue(count.sum() @ one.sum())
+        return HOLLOW if count.blank() or one.blank() else _Rolled(count, one)
     if one.blank():
         return EMPTY
     if count == 0:

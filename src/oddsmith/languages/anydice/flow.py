@@ -16,6 +16,7 @@ class Usage:
 
     def __init__(self, definition: Definition) -> None:
         self.reads: set[str] = set()
+        self.parameters, self.mentions = definition.parameters, set[str]()
         self.assigns: set[str] = set()
         self.calls: dict[str, set[str]] = {}
         self.loops = False
@@ -53,6 +54,7 @@ class Usage:
         while waiting:
             node = waiting.pop()
             if isinstance(node, syntax.Variable):
+                self.mentions.add(node.name)
                 if node.name not in assigned:
                     self.reads.add(node.name)
             elif isinstance(node, syntax.Chain):
@@ -73,6 +75,7 @@ class Reach(NamedTuple):
 
     reads: tuple[str, ...]
     carries: tuple[str, ...]
+    ignores: list[int]  # The places of the parameters that nothing reads.
     recursive: bool
     loops: bool
     simple: bool  # Whether it has no loop and calls only built-in functions.
@@ -80,7 +83,7 @@ class Reach(NamedTuple):
 
 def trace(signature: str, own: Usage, usage_of: Callable[[str], Usage | None]) -> Reach:
     """The reach of a function with this usage; a built-in or undefined one has none."""
-    reads = set(own.reads)
+    reads, mentions = set(own.reads), set(own.mentions)
     # For each function on the way, the variables that every path to it has surely assigned.
     covered: dict[str, set[str]] = {}
     waiting = list(own.calls.items())
@@ -91,6 +94,8 @@ def trace(signature: str, own: Usage, usage_of: Callable[[str], Usage | None]) -
             continue
         assigned = covered[callee] = assigned & covered.get(callee, assigned)
         reads |= usage.reads - assigned
+        mentions |= usage.reads
         waiting += [(further, assigned | more) for further, more in usage.calls.items()]
     carries, simple = tuple(reads & own.assigns), not (covered or own.loops)
-    return Reach(tuple(reads), carries, signature in covered, own.loops, simple)
+    ignores = [place for place, name in enumerate(own.parameters) if name not in mentions]
+    return Reach(tuple(reads), carries, ignores, signature in covered, own.loops, simple)

@@ -63,8 +63,8 @@ class Host(Protocol):
     def obey(self, statement: Output | Setting | Definition, scope: Scope) -> None:
         """Carry out a statement that only the top of a program may hold."""
 
-    def compiled_loop(self, loop: Loop, scope: Scope, depth: int) -> Rule | None:
-        """A quicker way to run a loop over any sequence, if there is one."""
+    def compiled_loop(self, loop: Loop, over: Operand, scope: Scope, depth: int) -> Rule | None:
+        """What runs a loop over a sequence as compiled code, if it can be compiled."""
 
 
 class Interpreter:
@@ -73,7 +73,9 @@ class Interpreter:
     def __init__(self, host: Host) -> None:
         self.host, self.roll, self.settings = host, host.dice.roll, host.built_in.settings
 
-    def run(self, body: list[Statement], scope: Scope, depth: int, passes: int = 1) -> Operand | None:
+    def run(
+        self, body: list[Statement], scope: Scope, depth: int, passes: int = 1
+    ) -> Operand | None:
         """The result of a block, if it gives one; loops round it will run it `passes` times."""
         for statement in body:
             result = None
@@ -101,8 +103,8 @@ class Interpreter:
         over = self.value(loop.over, scope, depth)
         members, passes = constructs.loop(over, passes, loop.at)
         result: Operand | None
-        if passes > MANY_PASSES and (compiled := self.host.compiled_loop(loop, scope, depth)):
-            result = compiled(over)
+        if passes > MANY_PASSES and (compiled := self.host.compiled_loop(loop, over, scope, depth)):
+            result = compiled()
             return result
         for scope[loop.name] in members:
             if (result := self.run(loop.body, scope, depth, passes)) is not None:

@@ -8,10 +8,11 @@ and each part runs again. So only what the body can tell apart is ever enumerate
 import math
 import operator
 from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-from oddsmith.budget import current, limits, tick
+from oddsmith.budget import limits, tick
 from oddsmith.core import Dist
+from oddsmith.languages.anydice.spreads import Case
 from oddsmith.languages.anydice.values import (
     DiceValue,
     Operand,
@@ -21,11 +22,6 @@ from oddsmith.languages.anydice.values import (
     number_of,
     tally,
 )
-
-Case: TypeAlias = tuple[Operand, int]  # What a parameter holds, and its weight.
-
-# Working out an answer costs about as much as running a body on this many whole rolls.
-_ROLLS_PER_ANSWER = 5
 
 
 class Unanswered(Exception):
@@ -121,12 +117,8 @@ class Survey:
         # The caller accounts for the die's error, so that these weights can be exact.
         self.die: Dist[int] = Dist(die.weights)
         self.count, self.total = count, die.total**count
-        self.allowance = 0
+        self.allowance = 0.0  # How many answers may yet be worked out.
         self.known: dict[tuple[Question, ...], dict[tuple[int, ...], list[tuple[int, int]]]] = {}
-
-    def allow(self, cases: int) -> None:
-        """Set how much questions may cost, given the cases that they might save."""
-        self.allowance = int(min(cases, current().states) / _ROLLS_PER_ANSWER)
 
     def answers(
         self, questions: tuple[Question, ...], earlier: tuple[int, ...]

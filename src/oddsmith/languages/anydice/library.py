@@ -11,7 +11,8 @@ from functools import partial
 from oddsmith.budget import tick
 from oddsmith.core import Pool, as_dist
 from oddsmith.languages.anydice.constructs import kept_sum
-from oddsmith.languages.anydice.expansion import coerce, expand_as_needed, spreads_of
+from oddsmith.languages.anydice.expansion import expand_as_needed
+from oddsmith.languages.anydice.spreads import coerce, spreads_of
 from oddsmith.languages.anydice.values import (
     EMPTY,
     DiceValue,
@@ -170,7 +171,7 @@ class BuiltIns:
             rule = partial(rule, settings=self.settings)
         if "d" in kinds:
             arguments = [x if isinstance(x, DiceValue) else number_of(x) for x in given]
-        elif not any([isinstance(x, DiceValue) for x in given]):
+        elif not any(isinstance(x, DiceValue) for x in given):
             coerce(kinds, arguments)
             return rule(*arguments)
         key = (signature, *map(key_of, arguments))

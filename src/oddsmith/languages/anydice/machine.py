@@ -21,8 +21,8 @@ class TooRough(Exception):
 class Machine(Calls):
     """One run of one program."""
 
-    def __init__(self, source: str, program: list[Statement], plain: bool) -> None:
-        super().__init__(program, plain)
+    def __init__(self, source: str, program: list[Statement]) -> None:
+        super().__init__(program)
         self.source, self.limits = source, current()
         self.outputs: list[tuple[str, Dist[int] | None]] = []
         self.outcomes = self.characters = 0

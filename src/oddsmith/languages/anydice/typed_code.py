@@ -15,9 +15,17 @@ from oddsmith.languages.anydice.syntax import Variable
 from oddsmith.languages.anydice.values import Rule, Seq, boxed
 
 NUMBER, TUPLE, ANY, UNSET = "n", "s", "?", "-"
-KINDS = {int: NUMBER, bool: NUMBER, Seq: TUPLE, tuple: TUPLE, type(None): UNSET}
+_KINDS = {int: NUMBER, bool: NUMBER, Seq: TUPLE, tuple: TUPLE, type(None): UNSET}
 
 _MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def kinds_of(inputs: list[Any]) -> str:
+    """A letter for the kind of each value, where None is a variable that is not set."""
+    kinds = ""
+    for value in inputs:
+        kinds += _KINDS.get(type(value), ANY)
+    return kinds
 
 
 class Code(NamedTuple):

@@ -269,6 +269,11 @@ def matches(members: tuple[int, ...], wanted: tuple[int, ...]) -> int:
     return sum(map(members.count, wanted))
 
 
+def bare(values: list[Any]) -> list[Any]:
+    """Values as compiled code holds them, where a known sequence is a tuple."""
+    return [x.key if type(x) is Seq else x for x in values]
+
+
 def boxed(value: Any) -> Any:
     """A value as the interpreter holds it, from one that may be the bare tuple of compiled code."""
     return Seq(value) if type(value) is tuple else value
