@@ -7,6 +7,7 @@ from typing import Any
 from oddsmith.budget import current, tick
 from oddsmith.languages.anydice.compiler import Compiled, Compiler, Routine
 from oddsmith.languages.anydice.constructs import DiceCache
+from oddsmith.languages.anydice.dice import EMPTY, DiceValue
 from oddsmith.languages.anydice.expansion import cases_in, expand_all, explore
 from oddsmith.languages.anydice.flow import Usage, trace
 from oddsmith.languages.anydice.interpreter import Interpreter, Scope, Unset
@@ -24,16 +25,7 @@ from oddsmith.languages.anydice.syntax import (
     definitions,
 )
 from oddsmith.languages.anydice.typed_code import TUPLE, kinds_of
-from oddsmith.languages.anydice.values import (
-    EMPTY,
-    DiceValue,
-    Operand,
-    Rule,
-    Seq,
-    Value,
-    bare,
-    boxed,
-)
+from oddsmith.languages.anydice.values import Operand, Rule, Seq, Value, bare, boxed
 
 MANY_RUNS = 50  # Compiling a body takes about as long as interpreting it this often.
 MANY_CASES = 5000  # Beyond this many, it is worth trying to run a body by stages.
@@ -120,17 +112,12 @@ class Calls:
     def _interpret(
         self, routine: Routine, scope: Scope, depth: int, arguments: list[Operand]
     ) -> Operand | None:
-        signature, parameters, _, body, _ = routine.definition
-        # Where two parameters share a name, the first one holds.
-        own = dict(zip(parameters[::-1], arguments[::-1], strict=True))
-        for name in routine.reach.reads:
-            if (value := scope.get(name)) is not None:
-                own[name] = value
-        result = self.interpreter.run(body, own, depth)
+        own = _bound(routine, scope, arguments)
+        result = self.interpreter.run(routine.definition.body, own, depth)
         for name in routine.keeps:
             if name in own:
                 scope[name] = own[name]
-        return EMPTY if result is None and signature else result
+        return EMPTY if result is None and routine.definition.signature else result
 
     def _version(self, routine: Routine, kinds: str, depth: int, runs: int) -> Compiled | None:
         """Compiled code for so many more runs, once there are enough to repay the compiling."""
@@ -240,7 +227,7 @@ class Calls:
             run = partial(self._recall, function, scope, depth, spread=False)
         found = explore(run, arguments, spreads, min(size, MANY_CASES))
         if found is None and size > MANY_CASES:
-            bound = scope | dict(zip(function.definition.parameters, arguments, strict=True))
+            bound = _bound(function, scope, arguments)
             runs = min(size, 2 * current().states) / CASES_PER_STAGE
             found = expand_by_stages(self, function, bound, depth, spreads, runs)
             if found is None:
@@ -259,3 +246,12 @@ class Calls:
         if signature not in self.usages and signature in self.definitions:
             self.usages[signature] = Usage(self.definitions[signature])
         return self.usages.get(signature)
+
+
+def _bound(routine: Routine, scope: Scope, arguments: list[Operand]) -> Scope:
+    """The scope in which a body starts. Where two parameters share a name, the first one holds."""
+    own = dict(zip(routine.definition.parameters[::-1], arguments[::-1], strict=True))
+    for name in routine.reach.reads:
+        if (value := scope.get(name)) is not None:  # Compiled code passes None for one not set.
+            own[name] = value
+    return own

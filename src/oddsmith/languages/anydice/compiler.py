@@ -90,7 +90,7 @@ class _Translation:
         self.risks = 0  # How many steps so far might fail or leave a note.
 
     def compiled(self) -> Compiled:
-        definition, lines = self.routine.definition, []
+        definition, lines = self.routine.definition, list[str]()
         while not self.settled:  # A pass may find that a variable holds more than it assumed.
             self.settled, self.constants = True, {}
             lines, assigned = self._block(definition.body, set(self.given), 2, "1")
@@ -206,8 +206,8 @@ class _Translation:
             given = [self._expression(each, assigned, level + 1) for each in node.arguments]
             return self._call(node, given, assigned)
         if isinstance(node, syntax.Prefixed):
-            operand = self._expression(node.operand, assigned, level + 1)
-            return typed_code.prefix(node.symbol, operand)
+            code = self._expression(node.operand, assigned, level + 1)
+            return typed_code.prefix(node.symbol, code)
         if isinstance(node, syntax.Braces):
             return self._sequence(node, assigned, level + 2)
         if isinstance(node, syntax.Listed):

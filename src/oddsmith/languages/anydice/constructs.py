@@ -6,20 +6,10 @@ from functools import lru_cache
 
 from oddsmith.budget import require, tick
 from oddsmith.core import Dist, as_dist, d
+from oddsmith.languages.anydice.dice import EMPTY, HOLLOW, DiceValue, die_of, members_of
 from oddsmith.languages.anydice.integers import digit_count, digit_sum
 from oddsmith.languages.anydice.syntax import Mistake
-from oddsmith.languages.anydice.values import (
-    EMPTY,
-    HOLLOW,
-    DiceValue,
-    Operand,
-    Seq,
-    Sequence,
-    die_of,
-    key_of,
-    members_of,
-    number_of,
-)
+from oddsmith.languages.anydice.values import Operand, Seq, Sequence, key_of, number_of
 
 SHORT = 200  # Sequences and loops up to this length need no check against the budget.
 _MOST_LINKS = 8  # In a chain such as d4d6d8 that is not worked out yet.

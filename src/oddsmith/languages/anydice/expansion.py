@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 from flint import fmpz
 
 from oddsmith.budget import current, progress, refuse, require
+from oddsmith.languages.anydice.dice import DiceValue
 from oddsmith.languages.anydice.integers import LONG_BITS
 from oddsmith.languages.anydice.lazy_rolls import Roll, Survey, Total, Unanswered
 from oddsmith.languages.anydice.spreads import EVERY_ROLL, TASK, Case, Mixture, Spread
-from oddsmith.languages.anydice.values import DiceValue, Operand, Rule, bare, boxed
+from oddsmith.languages.anydice.values import Operand, Rule, bare, boxed
 
 Run: TypeAlias = Callable[[list[Operand]], Operand]
 

@@ -41,6 +41,23 @@ def raised(base: int, exponent: int) -> int:
     return int(base**exponent)
 
 
+def product(a: int, b: int) -> int:
+    """`a * b`, unless it has too many digits."""
+    if a.bit_length() > LONG_BITS:
+        check_product(a, b)
+    return a * b
+
+
+def all_true(a: int, b: int) -> bool:
+    """`a & b`."""
+    return a != 0 and b != 0
+
+
+def any_true(a: int, b: int) -> bool:
+    """`a | b`."""
+    return a != 0 or b != 0
+
+
 def check_product(a: int, b: int) -> None:
     """Refuse a product with too many digits before it is worked out."""
     if (bits := a.bit_length() + b.bit_length()) > LONG_BITS:

@@ -1,10 +1,11 @@
 """Running statements straight from their tree, which is quickest for those that run only once."""
 
-import operator
+from collections.abc import Callable
 from typing import Protocol, TypeAlias
 
-from oddsmith.languages.anydice import constructs, values
+from oddsmith.languages.anydice import constructs
 from oddsmith.languages.anydice.library import BuiltIns
+from oddsmith.languages.anydice.operators import INFIX, negation
 from oddsmith.languages.anydice.syntax import (
     Assign,
     Braces,
@@ -17,31 +18,22 @@ from oddsmith.languages.anydice.syntax import (
     Loop,
     Output,
     PlainDice,
+    Prefixed,
     Result,
     Setting,
     Statement,
     Variable,
 )
-from oddsmith.languages.anydice.values import Operand, Rule, Seq
+from oddsmith.languages.anydice.values import Operand, Seq
 
 Scope: TypeAlias = dict[str, Operand]
 
-INFIX: dict[str, Rule] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": values.multiply,
-    "/": values.divide,
-    "^": values.power,
-    "&": values.both,
-    "|": values.either,
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
+_PREFIX: dict[str, Callable[[Operand], Operand]] = {
+    "+": lambda value: value,
+    "-": lambda value: -value,
+    "!": negation,
+    "#": constructs.length,
 }
-_PREFIX: dict[str, Rule] = {"-": operator.neg, "!": values.negation, "#": constructs.length}
 MANY_PASSES = 100  # A loop whose body will run more often than this is worth compiling.
 
 
@@ -63,7 +55,9 @@ class Host(Protocol):
     def obey(self, statement: Output | Setting | Definition, scope: Scope) -> None:
         """Carry out a statement that only the top of a program may hold."""
 
-    def compiled_loop(self, loop: Loop, over: Operand, scope: Scope, depth: int) -> Rule | None:
+    def compiled_loop(
+        self, loop: Loop, over: Operand, scope: Scope, depth: int
+    ) -> Callable[[], Operand | None] | None:
         """What runs a loop over a sequence as compiled code, if it can be compiled."""
 
 
@@ -102,10 +96,8 @@ class Interpreter:
     def _loop(self, loop: Loop, scope: Scope, depth: int, passes: int) -> Operand | None:
         over = self.value(loop.over, scope, depth)
         members, passes = constructs.loop(over, passes, loop.at)
-        result: Operand | None
         if passes > MANY_PASSES and (compiled := self.host.compiled_loop(loop, over, scope, depth)):
-            result = compiled()
-            return result
+            return compiled()
         for scope[loop.name] in members:
             if (result := self.run(loop.body, scope, depth, passes)) is not None:
                 return result
@@ -141,11 +133,9 @@ class Interpreter:
             return Seq(node.numbers)
         if type(node) is Braces:
             return self._sequence(node, scope, depth)
-        symbol, inner = node  # type: ignore[misc]
-        value = self.value(inner, scope, depth)
-        if symbol == "d":
-            return self.roll(1, value)
-        return value if symbol == "+" else _PREFIX[symbol](value)  # type: ignore[no-any-return]
+        assert type(node) is Prefixed
+        value = self.value(node.operand, scope, depth)
+        return self.roll(1, value) if node.symbol == "d" else _PREFIX[node.symbol](value)
 
     def _sequence(self, node: Braces, scope: Scope, depth: int) -> Operand:
         parts = []

@@ -12,16 +12,9 @@ from typing import Any, NamedTuple
 
 from oddsmith.budget import limits, tick
 from oddsmith.core import Dist
+from oddsmith.languages.anydice.dice import DiceValue
 from oddsmith.languages.anydice.spreads import Case
-from oddsmith.languages.anydice.values import (
-    DiceValue,
-    Operand,
-    Rule,
-    Sequence,
-    Value,
-    number_of,
-    tally,
-)
+from oddsmith.languages.anydice.values import Operand, Rule, Sequence, Value, number_of, tally
 
 
 class Unanswered(Exception):

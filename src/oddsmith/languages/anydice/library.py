@@ -11,21 +11,11 @@ from functools import partial
 from oddsmith.budget import tick
 from oddsmith.core import Pool, as_dist
 from oddsmith.languages.anydice.constructs import kept_sum
+from oddsmith.languages.anydice.dice import EMPTY, DiceValue
 from oddsmith.languages.anydice.expansion import expand_as_needed
+from oddsmith.languages.anydice.operators import for_values
 from oddsmith.languages.anydice.spreads import coerce, spreads_of
-from oddsmith.languages.anydice.values import (
-    EMPTY,
-    DiceValue,
-    Operand,
-    Rule,
-    Seq,
-    Sequence,
-    combine,
-    in_full,
-    key_of,
-    number_of,
-    tally,
-)
+from oddsmith.languages.anydice.values import Operand, Seq, Sequence, key_of, number_of, tally
 
 
 @dataclass
@@ -119,7 +109,7 @@ def among_pools(high: bool, keep: int, *pools: DiceValue) -> Operand:
 
 def maximum(dice: DiceValue) -> Operand:
     """`[maximum of D]`."""
-    return 0 if dice.blank() else dice.count * max(in_full(dice.die()).weights)
+    return 0 if dice.blank() else dice.count * max(dice.die().weights)
 
 
 def reverse(value: Operand) -> Operand:
@@ -129,11 +119,12 @@ def reverse(value: Operand) -> Operand:
     return value.reversed() if isinstance(value, Sequence) else Seq((number_of(value),))
 
 
+_higher, _lower = for_values(max), for_values(min)
 _LIBRARY: dict[str, tuple[str, Callable[..., Operand]]] = {
     "count _ in _": ("s?", count),
     "_ contains _": ("?n", contains),
-    "highest of _ and _": ("??", partial(combine, max)),
-    "lowest of _ and _": ("??", partial(combine, min)),
+    "highest of _ and _": ("??", _higher),
+    "lowest of _ and _": ("??", _lower),
     "sort _": ("?", reverse),  # The same for a number or for dice, and `_sort` does the rest.
     "absolute _": ("?", absolute),
     "explode _": ("d", explode),
@@ -156,9 +147,13 @@ class BuiltIns:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.memory: dict[Hashable, Operand] = {}
-        quick: list[Rule] = [self._count, self._contains, self._higher, self._lower, self._sort]
+        quick: list[Callable[..., Operand]]
+        quick = [self._count, self._contains, _higher, _lower, self._sort]
         others = [partial(self._call, name) for name in list(_LIBRARY)[len(quick) :]]
-        self.functions = [*quick, *others]  # In the order of `SIGNATURES`.
+        self.functions: list[Callable[..., Operand]] = [
+            *quick,
+            *others,
+        ]  # In the order of `SIGNATURES`.
 
     def close(self) -> None:
         """Let go of everything, at the end of a run."""
@@ -210,13 +205,3 @@ class BuiltIns:
         if isinstance(value, Sequence):
             return value.sorted(self.settings.highest_first)
         return self._call("sort _", value)
-
-    def _higher(self, a: Operand, b: Operand) -> Operand:
-        if isinstance(a, int) and isinstance(b, int):
-            return a if a > b else b
-        return combine(max, a, b)
-
-    def _lower(self, a: Operand, b: Operand) -> Operand:
-        if isinstance(a, int) and isinstance(b, int):
-            return a if a < b else b
-        return combine(min, a, b)

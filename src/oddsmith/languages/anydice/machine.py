@@ -3,9 +3,10 @@
 from oddsmith.budget import current, refuse, require
 from oddsmith.core import Dist
 from oddsmith.languages.anydice.calls import Calls
+from oddsmith.languages.anydice.dice import DiceValue, die_of
 from oddsmith.languages.anydice.interpreter import Scope, Unset
 from oddsmith.languages.anydice.syntax import Definition, Mistake, Output, Setting, Statement
-from oddsmith.languages.anydice.values import DiceValue, Operand, Sequence, die_of, number_of
+from oddsmith.languages.anydice.values import Operand, Sequence, number_of
 from oddsmith.report import fraction
 
 _SETTINGS = ("position order", "explode depth", "maximum function depth")

@@ -7,17 +7,8 @@ from typing import Any, TypeAlias
 
 from oddsmith.budget import limits, require, tick
 from oddsmith.core import Dist
-from oddsmith.languages.anydice.values import (
-    EMPTY,
-    DiceValue,
-    Operand,
-    Seq,
-    Sequence,
-    Value,
-    boxed,
-    dist_of,
-    number_of,
-)
+from oddsmith.languages.anydice.dice import EMPTY, DiceValue, dist_of
+from oddsmith.languages.anydice.values import Operand, Seq, Sequence, Value, boxed, number_of
 from oddsmith.numbers import round_up
 
 Case: TypeAlias = tuple[Operand, int]  # What a parameter holds, and its weight.

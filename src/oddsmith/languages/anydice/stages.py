@@ -13,11 +13,12 @@ from oddsmith.budget import progress
 from oddsmith.languages.anydice import constructs
 from oddsmith.languages.anydice.compiler import Routine
 from oddsmith.languages.anydice.dealt_rolls import Dealer, Dealt
+from oddsmith.languages.anydice.dice import DiceValue
 from oddsmith.languages.anydice.interpreter import Scope
 from oddsmith.languages.anydice.lazy_rolls import Unanswered
 from oddsmith.languages.anydice.spreads import TASK, Mixture, Spread
 from oddsmith.languages.anydice.syntax import Assign, Braces, Chain, Loop, Statement, Variable
-from oddsmith.languages.anydice.values import DiceValue, Operand, Sequence
+from oddsmith.languages.anydice.values import Operand, Sequence
 
 Case: TypeAlias = tuple[Scope, int]
 Merged: TypeAlias = dict[Hashable, Case]
@@ -104,7 +105,7 @@ class _Stages:
             constructs.loop(scope[_OVER], 1, loop.at)
         member = Chain(Variable(_PASS, 0), [("@", Variable(_OVER, 0), loop.at)])
         stage = self.runner.part([Assign(loop.name, member), *loop.body], [_PASS])
-        cases, finished, passes = self._join(stage, cases), [], 0
+        cases, finished, passes = self._join(stage, cases), list[Case](), 0
         while cases:
             passes, going = passes + 1, list[Case]()
             for case in cases:

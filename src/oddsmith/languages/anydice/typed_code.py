@@ -4,13 +4,14 @@ A number is Python's own and a known sequence is a bare tuple, so most steps nee
 Anything else is one of the values in values.py, which overload Python's operators.
 """
 
-import operator
 from itertools import repeat
 from typing import Any, NamedTuple, NoReturn
 
 from oddsmith.budget import tick
-from oddsmith.languages.anydice import constructs, integers, values
-from oddsmith.languages.anydice.interpreter import INFIX, Unset
+from oddsmith.languages.anydice import constructs, values
+from oddsmith.languages.anydice.dice import EMPTY
+from oddsmith.languages.anydice.interpreter import Unset
+from oddsmith.languages.anydice.operators import INFIX, ON_NUMBERS, negation
 from oddsmith.languages.anydice.syntax import Variable
 from oddsmith.languages.anydice.values import Rule, Seq, boxed
 
@@ -75,10 +76,8 @@ def infix(symbol: str, a: Code, b: Code, at: int, skippable: bool) -> Code:
         text = f"({x} {symbol} {y})"
     elif plain and symbol in "&|" and skippable:
         text = f"(True if {x} {'and' if symbol == '&' else 'or'} {y} else False)"
-    elif plain and symbol in "/^":
-        text = f"{'quotient' if symbol == '/' else 'raised'}({x}, {y})"
     else:
-        text = f"{INFIX[symbol].__name__}({x}, {y})"
+        text = f"{(ON_NUMBERS if plain else INFIX)[symbol].__name__}({x}, {y})"
     return Code(text, NUMBER if plain else ANY)
 
 
@@ -139,8 +138,9 @@ def _unset(variable: Variable) -> NoReturn:
 
 _CALLED: list[Rule] = [
     *INFIX.values(),
-    *(abs, len, map, sorted, sum, tuple, type, int, repeat, operator.neg, tick, Seq, boxed),
-    *(integers.quotient, integers.raised, values.negation, values.matches, values.members_at),
+    *ON_NUMBERS.values(),
+    *(abs, len, map, sorted, sum, tuple, repeat, tick),
+    *(Seq, boxed, negation, values.matches, values.members_at),
     *(constructs.span, constructs.repeated, constructs.joined, constructs.length),
     *(constructs.select, constructs.peek, constructs.truth, constructs.loop, constructs.paced),
     constructs.checked,
@@ -148,6 +148,6 @@ _CALLED: list[Rule] = [
 # All that the generated code may use, besides what belongs to one run.
 NAMES: dict[str, Any] = {rule.__name__: rule for rule in _CALLED} | {
     "__builtins__": {},
-    "EMPTY": values.EMPTY,
+    "EMPTY": EMPTY,
     "unset": _unset,
 }

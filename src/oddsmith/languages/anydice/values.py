@@ -1,4 +1,4 @@
-"""AnyDice's values, and what its operators do when either side is not a plain number.
+"""AnyDice's values other than dice, and how they add and compare.
 
 A number is a Python `int` (or the `bool` of a comparison). Values never change, so each has a
 `key` under which whatever is worked out from it can be remembered.
@@ -9,9 +9,8 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import repeat
 from typing import Any, TypeAlias, Union
 
-from oddsmith.budget import refuse, tick
-from oddsmith.core import Dist, as_dist, d
-from oddsmith.languages.anydice.integers import LONG_BITS, check_product, quotient, raised
+from oddsmith.budget import tick
+from oddsmith.languages.anydice.integers import product
 
 Rule: TypeAlias = Callable[..., Any]
 Operand: TypeAlias = Union[int, "Value"]
@@ -25,22 +24,23 @@ MIRRORED: dict[Rule, Rule] = {
     operator.ge: operator.le,
 }
 _LONG = 1000  # Reading a sequence of more members than this is worth a look at the clock.
-_MOST_TERMS = 8  # A sum of more kinds of dice than this is worked out at once.
-_LARGEST_REMEMBERED = 5000  # In outcomes; more would fill memory in a long loop.
 
 
-def _arithmetic(rule: Rule) -> tuple[Rule, Rule]:
-    return lambda a, b: combine(rule, a, b), lambda b, a: combine(rule, a, b)
+def _arithmetic(rule: Rule) -> Rule:
+    def operate(a: "Value", b: Operand) -> Any:
+        if isinstance(b, int):
+            return rule(a.total(), b)
+        return NotImplemented if b.is_dice else rule(a.total(), b.total())
+
+    return operate
 
 
 def _comparison(rule: Rule) -> Any:
-    def compare(a: "Value", b: Operand) -> Operand:
-        if isinstance(b, int) and not isinstance(a, DiceValue):
+    def compare(a: "Value", b: Operand) -> Any:
+        if isinstance(b, int):
             return a.passing(rule, b)
-        if isinstance(a, DiceValue) or not isinstance(b, Value) or isinstance(b, DiceValue):
-            return _combine_dice(rule, a, b)
         if not isinstance(b, Sequence):
-            return a.passing(rule, b.total())
+            return NotImplemented if b.is_dice else a.passing(rule, b.total())
         if isinstance(a, Sequence):
             return bool(rule(a.members(), b.members()))
         return b.passing(MIRRORED[rule], a.total())
@@ -53,6 +53,7 @@ class Value:
 
     __slots__ = ("key",)
     key: Hashable
+    is_dice = False  # Beside dice, an operator is left to them.
 
     def total(self) -> int:
         """The number that this counts as in arithmetic; dice have none."""
@@ -65,12 +66,12 @@ class Value:
     def __neg__(self) -> Operand:
         return -self.total()
 
-    def __mul__(self, other: Operand) -> Operand:
-        return combine(multiply, self, other)
+    def __rsub__(self, other: int) -> Operand:
+        return other - self.total()
 
-    __rmul__ = __mul__
-    __add__, __radd__ = _arithmetic(operator.add)
-    __sub__, __rsub__ = _arithmetic(operator.sub)
+    __add__ = __radd__ = _arithmetic(operator.add)
+    __sub__ = _arithmetic(operator.sub)
+    __mul__ = __rmul__ = _arithmetic(product)
     __eq__, __ne__, __lt__, __le__, __gt__, __ge__ = map(_comparison, MIRRORED)
 
 
@@ -144,107 +145,6 @@ class Seq(Sequence):
         return super().__eq__(other)
 
 
-class DiceValue(Value):
-    """`count` like dice; `sides` is set if they were written with a plain number of sides."""
-
-    __slots__ = ("_die", "_sum", "count", "derived", "sides", "unit")
-
-    def __init__(self, die: Dist[int] | None, count: int = 1, sides: int = 0) -> None:
-        self._die, self.count, self.sides = die, count, sides
-        self._sum: Dist[int] | None = None
-        self.unit: DiceValue | None = None  # The single die that a pool was made from.
-        self.key = object()
-        self.derived: dict[Hashable, Any] = {}
-
-    def blank(self) -> bool:
-        """Whether these dice have no faces, and so no `die` or `sum`."""
-        return self is EMPTY or self is HOLLOW
-
-    def die(self) -> Dist[int]:
-        """The distribution of one die."""
-        if self._die is None:
-            self._die = d(self.sides) if self.unit is None else self.unit.die()
-        return self._die
-
-    def sum(self) -> Dist[int]:
-        """The distribution of the total."""
-        if self._sum is None:
-            self._sum = self.die() if self.count == 1 else self.count @ self.die()
-        return self._sum
-
-    def times(self, count: int) -> "DiceValue":
-        """A pool of this one die."""
-        pool: DiceValue | None = self if count == 1 else self.derived.get(count)
-        if pool is None:
-            pool = self.derived[count] = DiceValue(None, count, self.sides)
-            pool.unit = self
-        return pool
-
-    def map(self, rule: Callable[[int], int]) -> "DiceValue":
-        """One die, by a rule on the total."""
-        return EMPTY if self.blank() else DiceValue(self.sum().map(rule))
-
-    def unshifted(self) -> tuple["DiceValue", int]:
-        """Dice and a number that add up to these."""
-        return self, 0
-
-    def terms(self) -> tuple["Terms", int]:
-        """The dice of each kind and the number that add up to these."""
-        unit = self if self.unit is None else self.unit
-        return {(unit.key, 1): (unit, self.count)}, 0
-
-    def __neg__(self) -> "DiceValue":
-        if self.blank():
-            return EMPTY
-        if "negated" not in self.derived:
-            self.derived["negated"] = DiceValue(-self.die(), self.count)
-        negated: DiceValue = self.derived["negated"]
-        return negated
-
-
-Terms: TypeAlias = dict[tuple[Hashable, int], tuple[DiceValue, int]]  # By a die's key and its sign.
-
-
-class Sum(DiceValue):
-    """One die that adds up others. It is worked out when needed, with like dice taken together."""
-
-    __slots__ = ("_base", "_offset", "_terms")
-
-    def __init__(self, left: "int | DiceValue", sign: int, right: "int | DiceValue") -> None:
-        super().__init__(None)
-        self._base: DiceValue | None = None
-        terms, offset = ({}, left) if isinstance(left, int) else left.terms()
-        more, shift = ({}, right) if isinstance(right, int) else right.terms()
-        self._terms, self._offset = dict(terms), offset + sign * shift
-        for (key, own_sign), (unit, count) in more.items():
-            place = key, sign * own_sign
-            self._terms[place] = unit, count + (terms[place][1] if place in terms else 0)
-
-    def die(self) -> Dist[int]:
-        if self._die is None:
-            base, offset = self.unshifted()
-            self._die = base.sum() + offset if offset else base.sum()
-        return self._die
-
-    def unshifted(self) -> tuple[DiceValue, int]:
-        if self._base is None:
-            pools = [(unit.times(count), sign) for (_, sign), (unit, count) in self._terms.items()]
-            pools.sort(key=lambda term: term[0].count * len(term[0].die().weights))
-            self._base, *others = [pool if sign > 0 else -pool for pool, sign in pools]
-            for pool in others:
-                self._base = _worked_out(operator.add, self._base, pool)
-            self._terms = self._base.terms()[0]
-        return self._base, self._offset
-
-    def terms(self) -> tuple[Terms, int]:
-        return self._terms, self._offset
-
-
-EMPTY = DiceValue(None, 0)
-# What `A d B` gives when a rolled count meets no faces. Unlike `d{}` it is one die, and never 0.
-HOLLOW = DiceValue(None, 1)
-
-
 def tally(numbers: Iterable[int]) -> dict[int, int]:
     """How often each number occurs."""
     counts: dict[int, int] = {}
@@ -287,155 +187,3 @@ def key_of(value: Operand | None) -> Hashable:
 def number_of(value: Operand) -> int:
     """A number as it is, and a sequence summed."""
     return +value if isinstance(value, int) else value.total()
-
-
-def in_full(die: Dist[int]) -> Dist[int]:
-    """A die whose every face is needed, refused if it is so wide that the rarest are not listed."""
-    if not die.complete:
-        refuse("outcomes", "This needs every result of a roll that has too many to list")
-    return die
-
-
-def members_of(value: Operand) -> tuple[int, ...]:
-    """What a value adds to a sequence; a die gives its distinct totals."""
-    if isinstance(value, Sequence):
-        return value.members()
-    if isinstance(value, DiceValue):
-        return () if value.blank() else tuple(in_full(value.sum()).outcomes())
-    return (number_of(value),)
-
-
-def dist_of(value: Operand) -> Dist[int]:
-    """The total of any value but blank dice, as a distribution."""
-    return value.sum() if isinstance(value, DiceValue) else as_dist(number_of(value))
-
-
-def die_of(value: Operand) -> Dist[int] | None:
-    """As `dist_of`, but the members of a sequence are faces, and no faces give None."""
-    if isinstance(value, Sequence):
-        return Dist(tally(value.members())) if value.size() else None
-    return None if isinstance(value, DiceValue) and value.blank() else dist_of(value)
-
-
-def combine(rule: Rule, a: Operand, b: Operand) -> Operand:
-    """Apply a rule for two numbers to any two values."""
-    if isinstance(a, DiceValue) or isinstance(b, DiceValue):
-        return _combine_dice(rule, a, b)
-    result: int = rule(
-        a if isinstance(a, int) else a.total(), b if isinstance(b, int) else b.total()
-    )
-    return result
-
-
-def _combine_dice(rule: Rule, a: Operand, b: Operand) -> Operand:
-    a = a if isinstance(a, DiceValue) else number_of(a)
-    b = b if isinstance(b, DiceValue) else number_of(b)
-    if a is EMPTY or b is EMPTY:
-        if a is b or rule not in (operator.add, operator.sub, either):
-            return EMPTY
-        return combine(rule, 0, b) if a is EMPTY else combine(rule, a, 0)
-    if a is HOLLOW or b is HOLLOW:
-        return EMPTY
-    if rule in MIRRORED and isinstance(a, Sum) and isinstance(b, int):
-        base, offset = a.unshifted()
-        return _worked_out(rule, base, b - offset)
-    if rule is not operator.add and rule is not operator.sub:
-        return _worked_out(rule, a, b)
-    owner = a if isinstance(a, DiceValue) else b
-    assert isinstance(owner, DiceValue)
-    key = ("sum", rule, key_of(a), key_of(b))
-    total: Sum | None = owner.derived.get(key)
-    if total is None:
-        total = Sum(a, 1 if rule is operator.add else -1, b)
-        if len(total.terms()[0]) > _MOST_TERMS:
-            total.unshifted()
-        if len(owner.derived) < _LARGEST_REMEMBERED:
-            owner.derived[key] = total
-    return total
-
-
-def _worked_out(rule: Rule, a: "int | DiceValue", b: "int | DiceValue") -> DiceValue:
-    owner = a if isinstance(a, DiceValue) else b
-    assert isinstance(owner, DiceValue)
-    key = (rule, key_of(a), key_of(b))
-    result: DiceValue | None = owner.derived.get(key)
-    if result is None:
-        tick()
-        result = DiceValue(die := _combine_dists(rule, dist_of(a), dist_of(b)))
-        if len(die.weights) <= _LARGEST_REMEMBERED:
-            owner.derived[key] = result
-    return result
-
-
-def _combine_dists(rule: Rule, left: Dist[int], right: Dist[int]) -> Dist[int]:
-    if rule in _EVENTS:
-        event: Dist[bool] = _EVENTS[rule](left, right)
-        return event.map(int)
-    if rule is multiply:
-        check_product(max(map(abs, left.weights)), max(map(abs, right.weights)))
-    result: Dist[int] = _WHOLESALE[rule](left, right)
-    return result
-
-
-def _divided(a: Dist[int], b: Dist[int]) -> Dist[int]:
-    result = a.combine(b, quotient)
-    if result.complete:
-        return result
-    most = max(map(abs, [*a.weights, *(a.unlisted or ())]))  # No quotient is larger than `a`.
-    return result.within(-most, most, whole=True)
-
-
-def multiply(a: Operand, b: Operand) -> Operand:
-    """`a * b`."""
-    if isinstance(a, int) and isinstance(b, int):
-        if a.bit_length() > LONG_BITS:
-            check_product(a, b)
-        return a * b
-    return combine(multiply, a, b)
-
-
-def divide(a: Operand, b: Operand) -> Operand:
-    """`a / b`."""
-    if isinstance(a, int) and isinstance(b, int):
-        return quotient(a, b)
-    return combine(quotient, a, b)
-
-
-def power(a: Operand, b: Operand) -> Operand:
-    """`a ^ b`."""
-    return combine(raised, a, b)
-
-
-def both(a: Operand, b: Operand) -> Operand:
-    """`a & b`."""
-    if isinstance(a, int) and isinstance(b, int):
-        return a != 0 and b != 0
-    return combine(both, a, b)
-
-
-def either(a: Operand, b: Operand) -> Operand:
-    """`a | b`."""
-    if isinstance(a, int) and isinstance(b, int):
-        return a != 0 or b != 0
-    return combine(either, a, b)
-
-
-def negation(value: Operand) -> Operand:
-    """`!value`."""
-    return not value if isinstance(value, int) else combine(operator.eq, value, 0)
-
-
-_EVENTS: dict[Rule, Rule] = {rule: rule for rule in MIRRORED} | {
-    operator.eq: Dist.eq,
-    operator.ne: Dist.ne,
-    both: lambda a, b: a.ne(0) & b.ne(0),
-    either: lambda a, b: a.ne(0) | b.ne(0),
-}
-_WHOLESALE: dict[Rule, Rule] = {
-    operator.add: operator.add,
-    multiply: operator.mul,
-    quotient: _divided,
-    raised: lambda a, b: a.combine(b, raised),
-    max: Dist.maximum,
-    min: Dist.minimum,
-}
