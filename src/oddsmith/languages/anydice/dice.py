@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Hashable
 from typing import Any, TypeAlias
 
-from oddsmith.budget import tick
+from oddsmith.budget import refuse, tick
 from oddsmith.core import Dist, as_dist, d
 from oddsmith.languages.anydice.integers import (
     all_true,
@@ -102,7 +102,7 @@ class DiceValue(Value):
 
     __radd__ = __add__
     __mul__ = __rmul__ = _operator(product)
-    __eq__, __ne__, __lt__, __le__, __gt__, __ge__ = [_operator(rule) for rule in MIRRORED]
+    __eq__, __ne__, __lt__, __le__, __gt__, __ge__ = (_operator(rule) for rule in MIRRORED)
 
 
 Terms: TypeAlias = dict[tuple[Hashable, int], tuple[DiceValue, int]]  # By a die's key and its sign.
@@ -148,12 +148,19 @@ EMPTY = DiceValue(None, 0)
 HOLLOW = DiceValue(None, 1)
 
 
+def in_full(die: Dist[int]) -> Dist[int]:
+    """A die whose every face is needed, refused if it is so wide that the rarest are not listed."""
+    if not die.complete:
+        refuse("outcomes", "This needs every result of a roll that has too many to list")
+    return die
+
+
 def members_of(value: Operand) -> tuple[int, ...]:
     """What a value adds to a sequence; a die gives its distinct totals."""
     if isinstance(value, Sequence):
         return value.members()
     if isinstance(value, DiceValue):
-        return () if value.blank() else tuple(value.sum().outcomes())
+        return () if value.blank() else tuple(in_full(value.sum()).outcomes())
     return (number_of(value),)
 
 

@@ -11,7 +11,7 @@ from functools import partial
 from oddsmith.budget import tick
 from oddsmith.core import Pool, as_dist
 from oddsmith.languages.anydice.constructs import kept_sum
-from oddsmith.languages.anydice.dice import EMPTY, DiceValue
+from oddsmith.languages.anydice.dice import EMPTY, DiceValue, in_full
 from oddsmith.languages.anydice.expansion import expand_as_needed
 from oddsmith.languages.anydice.operators import for_values
 from oddsmith.languages.anydice.spreads import coerce, spreads_of
@@ -109,7 +109,7 @@ def among_pools(high: bool, keep: int, *pools: DiceValue) -> Operand:
 
 def maximum(dice: DiceValue) -> Operand:
     """`[maximum of D]`."""
-    return 0 if dice.blank() else dice.count * max(dice.die().weights)
+    return 0 if dice.blank() else dice.count * max(in_full(dice.die()).weights)
 
 
 def reverse(value: Operand) -> Operand:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from oddsmith.budget import limits, require, tick
 from oddsmith.core import Dist
-from oddsmith.languages.anydice.dice import EMPTY, DiceValue, dist_of
+from oddsmith.languages.anydice.dice import EMPTY, DiceValue, dist_of, in_full
 from oddsmith.languages.anydice.values import Operand, Seq, Sequence, Value, boxed, number_of
 from oddsmith.numbers import round_up
 
@@ -22,7 +22,7 @@ class Spread:
 
     def __init__(self, place: int, kind: str, dice: DiceValue, highest_first: bool) -> None:
         self.place, self.kind, self.dice, self.highest_first = place, kind, dice, highest_first
-        source = dice.sum() if kind == "n" else dice.die()
+        source = in_full(dice.sum() if kind == "n" else dice.die())
         self.source, self.count = source, 1 if kind == "n" else dice.count
         self.size = len(source.weights)
         if self.count > 1:
