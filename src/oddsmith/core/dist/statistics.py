@@ -103,7 +103,7 @@ def modes(table: Table) -> list[Any]:
 
 def mean(table: Table) -> Fraction:
     """The average outcome."""
-    value, error = _moment(table, 1)
+    value, error = _first_moment(table)
     if not error:
         return value
     # Only a roll with one outcome averages its lowest or its highest.
@@ -114,7 +114,7 @@ def mean(table: Table) -> Fraction:
 
 def variance(table: Table) -> Fraction:
     """The average squared distance from the mean."""
-    (mean, slack), (square, square_slack) = _moment(table, 1), _moment(table, 2)
+    (mean, slack), (square, square_slack) = _first_moment(table), _moment(table, 2)
     if not (slack or square_slack):
         return square - mean * mean
     error = round_up(square_slack + slack * (2 * round_up(abs(mean)) + slack))
@@ -132,6 +132,12 @@ def deviation(table: Table) -> float:
     # For variances within e of each other, the roots differ by at most e / root, and by root e.
     error = min(math.sqrt(slack), slack / root if root else math.inf)
     return BoundedFloat(root, round_up(error + math.ulp(root)))
+
+
+def _first_moment(table: Table) -> tuple[Fraction, float]:
+    if not hasattr(table, "first_moment"):
+        table.first_moment = _moment(table, 1)
+    return table.first_moment
 
 
 def _moment(table: Table, power: int) -> tuple[Fraction, float]:

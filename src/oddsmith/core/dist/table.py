@@ -22,7 +22,8 @@ class Table:
     Make one with `settled`, which applies the rounding policy and the limits.
     """
 
-    __slots__ = ("_listed", "_ranked", "error", "tail", "total", "weights")
+    __slots__ = ("_listed", "_ranked", "error", "first_moment", "tail", "total", "weights")
+    first_moment: tuple[Fraction, float]  # With its error; set when first worked out.
     _listed: Span
     _ranked: tuple[list[Any], list[int]]
 
