@@ -41,9 +41,6 @@ def total(handful: Handful, scores: Sequence[Any]) -> Weights:
         return _one_rank(kept[0], kept[1][0], scores)
     if isinstance(handful, KeptRanks) and _is_rolled_number(dice := handful.whole):
         return _number_by_number(dice, handful.pick, scores)
-    if isinstance(handful, KeptRanks) and handful.most <= 3 and packs_with_ranks(handful):
-        scored = dict(zip(handful.faces, scores, strict=True))
-        return _by_walking(handful, scored)
     if not whole(scores) and RATIONAL.issuperset(map(type, scores)):
         tops, scale = numerators(scores)
         return scaled_down(total(handful, tops), scale)
@@ -54,7 +51,8 @@ def total(handful: Handful, scores: Sequence[Any]) -> Weights:
     if isinstance(handful, Untouched):
         handful = handful.relabel(scored.__getitem__)
         scores, scored = handful.faces, {score: score for score in handful.faces}
-    if whole(scores):
+    few = isinstance(handful, KeptRanks) and handful.most <= 3 and packs_with_ranks(handful)
+    if whole(scores) and not few:
         # A varying number of dice has no common floor to take from each, so 0 joins the scores.
         low, high, stride = lattice([*scores, 0] if handful.size is None else scores)
         if (high - low) // stride <= 16 * len(scores):
@@ -63,10 +61,6 @@ def total(handful: Handful, scores: Sequence[Any]) -> Weights:
             if handful.size is None:
                 return spread(_of_any(handful, steps, -low // stride), low * handful.most, stride)
             return _of_fixed_size(handful, steps, low, stride)
-    return _by_walking(handful, scored)
-
-
-def _by_walking(handful: Handful, scored: measures.Labels) -> Weights:
     return (measures.only if handful.size == 1 else measures.total)(scored).of(handful)
 
 

@@ -1,12 +1,14 @@
-"""The one pool algorithm: walk the faces from the highest, carrying a state."""
+"""The general pool algorithm: walk the faces from the highest, carrying a state."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from math import inf
 from time import monotonic
 from typing import Any, TypeAlias
 
-from oddsmith.budget import metered, require, tick, watch
+from oddsmith.budget import metered, require, watch
 from oddsmith.core.dist.outcomes import as_rule, hashable
 from oddsmith.core.dist.weights import Weights, relabelled
 from oddsmith.core.pools.derived import (
@@ -42,38 +44,31 @@ def walk(
     if they come to have more than `crowded` weights each while there are still faces to gain on.
     """
     step, meter = as_rule(step), watch()
-    numbers: dict[Hashable, int] = {}
-    layers: dict[Unplaced, dict[int, int]] = {}
-    for unplaced, start, ways in starts:
-        layers[unplaced] = {numbers.setdefault(hashable(start), len(numbers)): ways}
+    numbers: dict[Hashable, int] = defaultdict(itertools.count().__next__)
+    layers = {unplaced: {numbers[hashable(start)]: ways} for unplaced, start, ways in starts}
     for index, face in enumerate(faces):
         if index < len(faces) - 1 and sum(map(len, layers.values())) > crowded * len(numbers):
             return {}
-        states, numbers = list(numbers), {}
-        stepped: dict[Any, dict[int, int]] = {}
-        following: dict[Unplaced, dict[int, int]] = {}
+        states, numbers = list(numbers), defaultdict(itertools.count().__next__)
+        stepped: dict[Any, dict[int, int]] = defaultdict(dict)
+        following: dict[Unplaced, dict[int, int]] = defaultdict(dict)
         for unplaced, weights in layers.items():
             pairs = weights.items()
             for count, after, ways in moves(index, unplaced):
-                if (layer := following.get(after)) is None:
-                    layer = following[after] = {}
-                if (known := stepped.get(count)) is None:
-                    known = stepped[count] = {}
+                layer, known = following[after], stepped[count]
                 for state, weight in pairs:
                     if (moved := known.get(state)) is None:
                         result = step(states[state], face, count)
                         try:
-                            moved = known[state] = numbers.setdefault(result, len(numbers))
+                            moved = known[state] = numbers[result]
                         except TypeError:
                             hashable(result)
                             raise
-                        if monotonic() > meter.due:
-                            meter.read()
                     layer[moved] = layer.get(moved, 0) + weight * ways
+                if monotonic() > meter.due:
+                    meter.read()
                 if len(weights) > 500:
                     require("states", sum(map(len, following.values())))
-                    tick()
-            tick()
         layers = following
     ended = [0] * len(numbers)
     for weights in layers.values():
@@ -84,7 +79,10 @@ def walk(
 
 @metered
 def fold(handful: Handful, step: Callable[..., Hashable], start: Hashable) -> Weights:
-    """The ways to end in each state. Counts that are kept apart are an argument each."""
+    """The ways to end in each state. Counts that are kept apart are an argument each.
+
+    A small pool is packed. A large one is packed only once the plain walk finds its states crowded.
+    """
     if isinstance(handful, KeptRanks) and packs_with_ranks(handful):
         # The ranks still to be kept go into the state, so that the whole handful can be packed.
         ranks = times_kept(handful.pick(handful.whole.most))
