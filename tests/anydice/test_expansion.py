@@ -1,12 +1,13 @@
 """Functions of dice with too many cases to run, against closed forms and enumeration."""
 
 from fractions import Fraction
-from math import comb
+from math import comb, perm
 
 import pytest
 
 from oddsmith import run_anydice
 from tests.anydice.oracle import chances, rolls, uniform
+from tests.anydice.test_twin import compare
 
 
 @pytest.mark.parametrize(
@@ -78,3 +79,51 @@ def test_a_rare_condition_on_rounded_weights_keeps_its_bound():
     truth = Fraction(1, 1 + 1500 * 99)
     assert dist.error < 1e-12
     assert abs(Fraction(dist[1500]) - truth) <= dist.error
+
+
+def test_a_loop_over_neighbours_in_a_roll_too_large_to_list():
+    program = """function: R:s { Z: 0 loop P over {2..#R} { Z: Z + (P@R != (P-1)@R) }
+        result: Z + 1 } output [16d12]"""
+    onto = {k: sum((-1) ** j * comb(k, j) * (k - j) ** 16 for j in range(k)) for k in range(1, 13)}
+    assert chances(program) == {k: Fraction(comb(12, k) * n, 12**16) for k, n in onto.items()}
+
+
+def test_a_loop_over_the_faces_of_a_roll_too_large_to_list():
+    program = """function: R:s { M: 0 loop F over {1..20} { M: [highest of M and R = F] }
+        result: M } output [12d20]"""
+    assert chances(program)[1] == Fraction(perm(20, 12), 20**12)
+
+
+def test_dice_join_the_cases_one_at_a_time():
+    program = """function: A:n B:n C:n D:n E:n F:n { H: 0 loop X over {A, B, C, D, E, F} {
+        H: [highest of H and X] } result: H } output [1d20 1d20 1d20 1d20 1d20 1d20]"""
+    assert chances(program) == {k: Fraction(k**6 - (k - 1) ** 6, 20**6) for k in range(1, 21)}
+
+
+@pytest.mark.parametrize("order", ["highest", "lowest"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "T: 0 loop X over A { T: 2 * T + X } loop X over B { T: T - X } result: T",
+        "T: 0 loop P over {1..4} { T: T + (P@A > P@B) } result: T",
+        "T: 0 loop F over {3, 0, 1} { T: T + (A = F) * (B = F) } if T { result: T + d2 }",
+        "T: 1@A loop X over A { if X * 2 < T { result: B } } result: [count {1, 3} in B]",
+        "T: 0 loop X over A { T: T + (A = X) } result: T",
+        "C: A T: 2@C T: T + 1@A loop P over {3, 1} { T: T * P@B } result: T",
+    ],
+)
+def test_stages_match_the_twin(body, order):
+    compare(f"""set "position order" to "{order} first"
+        function: A:s B:s {{ {body} }} output [4d{{0, 1, 1, 3}} 3d3]""")
+
+
+def test_a_parameter_that_is_never_read_is_never_rolled():
+    assert chances("function: A:n B:n { result: B } output [(d47d47d47d47d47) 1d2]") == uniform(
+        [1, 2]
+    )
+
+
+def test_long_loops_keep_their_variables_with_or_without_outputs():
+    program = """T: 0 loop A over {1..30} { loop B over {1..30} { T: T + A * B } }
+        loop A over {1..30} { loop B over {1..30} { output T + A - 2 * B } }"""
+    assert chances(program) == {465**2 - 30: 1}

@@ -28,7 +28,7 @@ from oddsmith.languages.anydice.typed_code import TUPLE, kinds_of
 from oddsmith.languages.anydice.values import Operand, Rule, Seq, Value, bare, boxed
 
 MANY_RUNS = 50  # Compiling a body takes about as long as interpreting it this often.
-MANY_CASES = 5000  # Beyond this many, it is worth trying to run a body by stages.
+MANY_CASES = 4000  # Beyond this many, it is worth trying to run a body by stages.
 CASES_PER_STAGE = 20  # One run of a stage costs as much as this many whole cases.
 _MOST_REMEMBERED = 500_000
 

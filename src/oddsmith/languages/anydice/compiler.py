@@ -245,7 +245,9 @@ class _Translation:
         if kinds == [TUPLE]:
             return parts[0]
         listed = "".join([f"{'*' * (part.kind == TUPLE)}{part.text}, " for part in parts])
-        return Code(f"checked(({listed}))" if TUPLE in kinds else f"({listed})", TUPLE)
+        if TUPLE not in kinds:
+            return Code(f"({listed})", TUPLE)
+        return Code(f"(j if len(j := ({listed})) <= {SHORT} else checked(j))", TUPLE)
 
     def _call(self, node: syntax.Call, given: list[Code], assigned: set[str]) -> Code:
         signature, callee = node.signature, self.compiler.function(node.signature)

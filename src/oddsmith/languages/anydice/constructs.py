@@ -40,6 +40,8 @@ class DiceCache:
 
     def roll(self, count: Operand, faces: Operand) -> DiceValue:
         """`count d faces`."""
+        if type(count) is type(faces) is int and (dice := self._made.get((count, faces))):
+            return dice
         if not isinstance(count, int | DiceValue):
             count = count.total()
         if not isinstance(faces, int | DiceValue | Sequence):
@@ -139,8 +141,7 @@ def joined(parts: list[Operand]) -> Sequence:
 
 def checked(members: tuple[int, ...]) -> tuple[int, ...]:
     """The members of a new sequence, unless they are too many."""
-    if len(members) > SHORT:
-        _foresee(len(members))
+    _foresee(len(members))
     return members
 
 

@@ -92,13 +92,13 @@ class DiceValue(Value):
         return negated
 
     def __add__(self, other: Operand) -> Operand:
-        return _added(self, 1, other)
+        return _added(1, self, 1, other)
 
     def __sub__(self, other: Operand) -> Operand:
-        return _added(self, -1, other)
+        return _added(1, self, -1, other)
 
     def __rsub__(self, other: Operand) -> Operand:
-        return _added(other, -1, self)
+        return _added(-1, self, 1, other)
 
     __radd__ = __add__
     __mul__ = __rmul__ = _operator(product)
@@ -171,20 +171,22 @@ def dist_of(value: Operand) -> Dist[int]:
 
 def die_of(value: Operand) -> Dist[int] | None:
     """As `dist_of`, but the members of a sequence are faces, and no faces give None."""
+    if isinstance(value, DiceValue):
+        return None if value.blank() else value.sum()
     if isinstance(value, Sequence):
         return Dist(tally(value.members())) if value.size() else None
-    return None if isinstance(value, DiceValue) and value.blank() else dist_of(value)
+    return as_dist(number_of(value))
 
 
-def _added(a: Operand, sign: int, b: Operand) -> Operand:
-    """`a + b` or `a - b`, where at least one is dice."""
-    a = a if isinstance(a, DiceValue) else number_of(a)
-    b = b if isinstance(b, DiceValue) else number_of(b)
-    owner = a if isinstance(a, DiceValue) else b
-    assert isinstance(owner, DiceValue)
-    key = (a is owner, sign, key_of(b if a is owner else a))
+def _added(own_sign: int, owner: DiceValue, sign: int, other: Operand) -> Operand:
+    """Dice and any value added up, of which at most one is negated."""
+    if not isinstance(other, (int, DiceValue)):
+        other = other.total()
+    key = (own_sign, sign, other if isinstance(other, int) else other.key)
     total: Sum | None = owner.derived.get(key)
     if total is None:
+        a, b = (owner, other) if own_sign > 0 else (other, owner)
+        sign *= own_sign
         if a is HOLLOW or b is HOLLOW or a is b is EMPTY:
             return EMPTY
         if a is EMPTY or b is EMPTY:

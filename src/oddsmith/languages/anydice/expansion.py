@@ -16,10 +16,10 @@ from oddsmith.languages.anydice.values import Operand, Rule, bare, boxed
 
 Run: TypeAlias = Callable[[list[Operand]], Operand]
 
-FEW_CASES = 300  # Up to this many, running every case is quicker than asking which differ.
-CASES_PER_ANSWER = 15  # An answer about an unread pool costs as much as this many whole cases.
-_CASES_PER_RUN = 5  # And so does a run on unread dice.
-_BATCH = 512  # Runs between looks at the clock.
+FEW_CASES = 600  # Up to this many, running every case is quicker than asking which differ.
+CASES_PER_ANSWER = 25  # An answer about an unread pool costs as much as this many whole cases.
+_CASES_PER_RUN = 12  # And a run on unread dice as much as this many.
+_BATCH = 64  # Runs between looks at the clock.
 
 
 def cases_in(spreads: list[Spread]) -> int:
@@ -54,7 +54,7 @@ def expand_all(
             progress(TASK, done, size)
         for result, weight in zip(islice(results, _BATCH), weights):  # noqa: B905
             if isinstance(result, int):
-                numbers[result] = numbers.get(result, 0) + weight
+                numbers[result] += weight
             else:
                 mixture.add(result, weight)
     return mixture.die(sum([spread.error for spread in spreads]))
@@ -106,7 +106,7 @@ def _unread(spread: Spread, effort: int) -> Case:
     if "survey" not in spread.dice.derived:
         spread.dice.derived["survey"] = Survey(spread.source, spread.count)
     survey = spread.dice.derived["survey"]
-    survey.allowance = min(effort, 3 * current().states) / CASES_PER_ANSWER
+    survey.allowance = min(effort, 5 * current().states) / CASES_PER_ANSWER
     return Roll(survey, spread.highest_first, {}), spread.total
 
 
@@ -140,7 +140,7 @@ def _explore(
                 branch(*whole[len(levels) - 1], share)
                 break
             runs += 1
-            if not runs & 63:
+            if not runs & 31:
                 _pace(runs, searched)
                 # Give up early if the share searched so far foretells too many runs.
                 if not last_hope and _CASES_PER_RUN * runs > effort * min(1, searched + 0.25):
@@ -148,7 +148,7 @@ def _explore(
             try:
                 result = run(arguments)
                 if isinstance(result, int):
-                    numbers[result] = numbers.get(result, 0) + others * weights[place]
+                    numbers[result] += others * weights[place]
                 else:
                     mixture.add(result, others * weights[place])
                 searched += share

@@ -116,13 +116,13 @@ class Interpreter:
             left = self.value(node.first, scope, depth)
             for symbol, operand, at in node.steps:
                 right = operand if type(operand) is int else self.value(operand, scope, depth)
-                if symbol == "d":
+                if symbol in INFIX:
+                    left = INFIX[symbol](left, right)
+                elif symbol == "d":
                     left = self.roll(left, right)
-                elif symbol == "@":
+                else:
                     look = constructs.select if type(node.first) is int else constructs.peek
                     left = look(left, right, at, self.settings.highest_first)
-                else:
-                    left = INFIX[symbol](left, right)
             return left
         if type(node) is PlainDice:
             return self.roll(node.number, node.sides)

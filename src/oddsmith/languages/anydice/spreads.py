@@ -1,13 +1,18 @@
 """The dice that a call must expand, and the mixing of its results into one die."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from fractions import Fraction
+from functools import reduce
 from typing import Any, TypeAlias
+
+from flint import fmpz
 
 from oddsmith.budget import limits, require, tick
 from oddsmith.core import Dist
 from oddsmith.languages.anydice.dice import EMPTY, DiceValue, dist_of, in_full
+from oddsmith.languages.anydice.integers import LONG_BITS
 from oddsmith.languages.anydice.values import Operand, Seq, Sequence, Value, boxed, number_of
 from oddsmith.numbers import round_up
 
@@ -91,7 +96,7 @@ class Mixture:
     """The results of the cases so far, by weight."""
 
     def __init__(self) -> None:
-        self.numbers: dict[int, int] = {}
+        self.numbers: defaultdict[int, int] = defaultdict(int)
         self.weights: dict[Hashable, int] = {}
         self.dice: dict[Hashable, DiceValue] = {}
         self.dropped = 0  # The weight of the cases that gave no result.
@@ -106,7 +111,7 @@ class Mixture:
             result = result.total()
         elif isinstance(result, tuple):
             result = sum(result)
-        self.numbers[result] = self.numbers.get(result, 0) + weight
+        self.numbers[result] += weight
 
     def die(self, error: float) -> DiceValue:
         """One die for all the cases, without those that gave the empty die."""
@@ -123,7 +128,9 @@ class Mixture:
             offsets[offset] = offsets.get(offset, 0) + weight
         for base, offsets in shifted.values():
             tick()
-            total = base.sum() if offsets.keys() == {0} else base.sum() + _reduced(offsets)
+            total = base.sum()
+            if offsets.keys() != {0}:
+                total += _reduced(offsets) if len(offsets) > 1 else next(iter(offsets))
             cases.append((total, sum(offsets.values())))
         if not cases:
             return EMPTY
@@ -137,5 +144,9 @@ class Mixture:
 
 
 def _reduced(weights: Mapping[int, int]) -> Dist[int]:
+    if max(weights.values()).bit_length() > LONG_BITS:  # FLINT divides these far faster.
+        long = {+x: fmpz(weight) for x, weight in weights.items()}
+        factor = reduce(fmpz.gcd, long.values())
+        return Dist({x: int(weight // factor) for x, weight in long.items()})
     unit = math.gcd(*weights.values())
     return Dist({+x: weight // unit for x, weight in weights.items()})

@@ -166,7 +166,12 @@ def matches(members: tuple[int, ...], wanted: tuple[int, ...]) -> int:
     """How many pairs of a member and a wanted number are equal."""
     if len(members) * len(wanted) > 10_000:
         return sum(map(tally(members).get, wanted, repeat(0)))
-    return sum(map(members.count, wanted))
+    if len(wanted) > len(members):
+        members, wanted = wanted, members
+    total = 0
+    for number in wanted:
+        total += members.count(number)
+    return total
 
 
 def bare(values: list[Any]) -> list[Any]:
