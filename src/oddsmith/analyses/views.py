@@ -11,7 +11,7 @@ from oddsmith.budget import current, require, tick
 from oddsmith.core import Dist
 from oddsmith.errors import Unknown
 from oddsmith.numbers import round_up
-from oddsmith.report import Cell, Chart, Column, Table, View, line_up
+from oddsmith.report import Cell, Chart, Column, Table, View, and_list, line_up
 
 ViewName: TypeAlias = Literal[
     "table", "graph", "at-least", "at-most", "summary", "transposed", "export"
@@ -128,8 +128,7 @@ def _summary(named: dict[str, Dist[Any] | None]) -> Table:
             except Unknown:
                 unknown.append(heading)
         if unknown:
-            listed = " and ".join(filter(None, [", ".join(unknown[:-1]), unknown[-1]]))
-            blanks.setdefault(f"{listed.capitalize()} not known", []).append(name)
+            blanks.setdefault(f"{and_list(unknown).capitalize()} not known", []).append(name)
     note = " ".join(f"{reason}: {_some(names)}." for reason, names in blanks.items())
     return Table(
         "Summary", [Column("Output"), *(Column(x, "number") for x in headings)], rows, note

@@ -2,7 +2,16 @@
 
 from oddsmith.report.columns import View, line_up
 from oddsmith.report.contents import Cell, Column
-from oddsmith.report.display import counted, distinct, fraction, how_often, label, number, percent
+from oddsmith.report.display import (
+    and_list,
+    counted,
+    distinct,
+    fraction,
+    how_often,
+    label,
+    number,
+    percent,
+)
 from oddsmith.report.formats import Format
 from oddsmith.report.layout.abridge import spaced
 from oddsmith.report.model import Chart, Report, Table
@@ -15,6 +24,7 @@ __all__ = [
     "Report",
     "Table",
     "View",
+    "and_list",
     "counted",
     "distinct",
     "fraction",

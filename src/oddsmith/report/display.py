@@ -90,6 +90,17 @@ def counted(count: int, one: str, several: str = "") -> str:
     return f"{number(count)} {one if count == 1 else several or one + 's'}"
 
 
+def and_list(names: Sequence[str], most: int = 8) -> str:
+    """Names joined for a sentence; those past the first `most` are only counted.
+
+    >>> and_list(["a", "b", "c"]), and_list(["a", "b", "c"], most=1)
+    ('a, b and c', 'a and 2 more')
+    """
+    names = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names
+    comma = "; " if any(", " in name for name in names) else ", "
+    return f"{comma.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
 def fraction(value: int | Fraction) -> str:
     """A fraction in full, however many digits it has.
 

@@ -13,7 +13,7 @@ from oddsmith.games.heroscape import Card, Roster, Stack
 from oddsmith.games.heroscape.cards.card import find, matches, plain
 from oddsmith.games.heroscape.cards.roster import Era
 from oddsmith.games.heroscape.dice import SHIELD, SKULL
-from oddsmith.report import Cell, Column, Report, Table, counted, number
+from oddsmith.report import Cell, Column, Report, Table, and_list, counted, number
 
 # The fans' marks: 25 figures or life in 500 points, and at most 3 melee attacks in a turn.
 USUAL_POINTS = 500
@@ -173,11 +173,11 @@ def _marks(stacks: list[Stack], points: int, cost: int, bodies: int, life: int) 
             [f"About {number(mark, 0)} life", near(life)],
             [
                 "Two or more of each common squad",
-                f"only one of {wording.and_list(lone)}" if lone else "met",
+                f"only one of {and_list(lone)}" if lone else "met",
             ],
             [
                 f"Melee squads get about {MELEE_ATTACKS} attacks a turn",
-                f"more figures than that in {wording.and_list(crowded)}" if crowded else "met",
+                f"more figures than that in {and_list(crowded)}" if crowded else "met",
             ],
         ],
         "Near the mark is within a fifth of it.",

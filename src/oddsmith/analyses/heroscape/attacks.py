@@ -36,7 +36,7 @@ from oddsmith.games.heroscape.cards.mechanics import (
 from oddsmith.games.heroscape.fighters import Fighter, face_off, meets
 from oddsmith.games.heroscape.targets import one_attack
 from oddsmith.games.heroscape.turns import dice_named
-from oddsmith.report import Cell, Chart, Column, Report, Table, number, percent
+from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, number, percent
 
 _NEEDS = {
     "adjacent": "an adjacent foe",
@@ -186,7 +186,7 @@ def attack(
         parts.append(_every_way(ways, mortal))
     if carded:
         parts += wording.powers_table(fighters, names, lambda who, e: bears_on(who is me, e))
-    helped = f", with {wording.and_list([each.name for each in powers])}" * bool(powers)
+    helped = f", with {and_list([each.name for each in powers])}" * bool(powers)
     striker = names[0] if way.attack.normal else f"{names[0]}'s {way.name}"
     title = f"{striker} against {names[1]}{helped}"
     return Report(
@@ -286,7 +286,7 @@ def _answer(opening: str, figures: dict[str, Fraction]) -> str:
         clauses.append(f"{percent(figures['chance_to_destroy'])} to destroy the figure")
     if figures["chance_of_counter_wound"]:
         clauses.append(f"{percent(figures['chance_of_counter_wound'])} to be wounded in return")
-    return f"{opening}: {wording.and_list(clauses)}."
+    return f"{opening}: {and_list(clauses)}."
 
 
 def _every_way(ways: list[_Way], mortal: bool) -> Table:

@@ -20,7 +20,7 @@ from oddsmith.games.heroscape.cards.card import find
 from oddsmith.games.heroscape.fighters import UNMODELLED, SideState
 from oddsmith.games.heroscape.turns import dice_named
 from oddsmith.numbers import bounded
-from oddsmith.report import Cell, Chart, Column, Report, Table, how_often, percent
+from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, how_often, percent
 
 WHICH = ("first", "second")
 MOST_CARDS = 8
@@ -217,7 +217,7 @@ def _circumstances(battle: ArmyBattle) -> Iterator[str]:
         line for fighters in battle.fighters for each in fighters for line in each.assumptions
     )
     if omitted := sorted(battle.armies[0].without):
-        yield f"Left out on request: {wording.and_list(omitted, most=20)}."
+        yield f"Left out on request: {and_list(omitted, most=20)}."
 
 
 def _advice(battle: ArmyBattle) -> Iterator[list[Cell]]:

@@ -29,7 +29,17 @@ from oddsmith.games.heroscape.duels import Duel, Order, Stalemate
 from oddsmith.games.heroscape.fighters import attack_count, effects_against
 from oddsmith.games.heroscape.matchups import about
 from oddsmith.numbers import error_of
-from oddsmith.report import Cell, Chart, Column, Report, Table, counted, how_often, percent
+from oddsmith.report import (
+    Cell,
+    Chart,
+    Column,
+    Report,
+    Table,
+    and_list,
+    counted,
+    how_often,
+    percent,
+)
 
 DRAIN = "Stinger Drain"
 USUAL_FOE = "Major Q9"
@@ -312,7 +322,7 @@ def _survey(
     if unanswered := [str(q.foe.stack) for q in questions[::size] if str(q.foe.stack) not in foes]:
         assumptions.append(
             "Not played, as a power is not modelled, the duel cannot end or it is past a limit: "
-            f"{wording.and_list(unanswered, 20)}."
+            f"{and_list(unanswered, 20)}."
         )
     counts = ["Always beats never", "The rule says drain", "Both"]
     return Report(

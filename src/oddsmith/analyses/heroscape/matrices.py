@@ -20,7 +20,7 @@ from oddsmith.games.heroscape.duels import Duel, Stalemate
 from oddsmith.games.heroscape.fighters import UNMODELLED
 from oddsmith.games.heroscape.matchups import fair_stacks
 from oddsmith.numbers import Number, error_of, round_up
-from oddsmith.report import Cell, Chart, Column, Report, Table, counted, percent
+from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, counted, percent
 
 _EXAMPLE = ["Knights of Weston", "Marro Warriors", "Krav Maga", "Sentinels", "Heavy Gruts"]
 _EXAMPLE += ["4th Massachusetts", "Sgt. Drake RotV", "Syvarris", "Crixus", "Kozuke"]
@@ -112,7 +112,7 @@ def matrix(
         if isinstance(why, str)
     ]
     if barred:
-        some = wording.and_list([f"{duel} ({why})" for duel, why in barred], 3)
+        some = and_list([f"{duel} ({why})" for duel, why in barred], 3)
         way_on = " `leave_out_unmodelled` plays without such powers."
         unmodelled = any("not modelled" in str(why) for _, why in barred)
         assumptions.append(f"Not played: {some}.{way_on * unmodelled}")
@@ -138,7 +138,7 @@ def _report(
     means = {card: add(row.values()) / len(row) for card, row in wins.items()}
     order = sorted(means, key=lambda card: -means[card])
     if unmatched := [card.name for card in chosen if card not in wins]:
-        assumptions.append(f"Not ranked, for want of a duel: {wording.and_list(unmatched)}.")
+        assumptions.append(f"Not ranked, for want of a duel: {and_list(unmatched)}.")
     rows: list[list[Cell]] = [
         [
             *(card.name, place, card.points, means[card], len(wins[card])),

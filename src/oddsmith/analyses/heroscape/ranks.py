@@ -25,7 +25,7 @@ from oddsmith.games.heroscape.fighters import UNMODELLED, face_off
 from oddsmith.games.heroscape.targets import USUAL_RANGE, Economy, bare, economy
 from oddsmith.games.heroscape.turns import dice_named
 from oddsmith.numbers import as_fraction
-from oddsmith.report import Cell, Chart, Column, Report, Table, number
+from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, number
 
 _CHARTED = 20
 
@@ -93,8 +93,7 @@ def rank(
     source = "next to the card" if position == "adjacent" else f"{USUAL_RANGE} spaces away"
     every = [Side(Stack(card), without=frozenset([UNMODELLED])) for card in results]
     assumptions = [
-        f"The attacks are {wording.and_list(shares)}. They are normal attacks, by a medium hero "
-        f"{source}.",
+        f"The attacks are {and_list(shares)}. They are normal attacks, by a medium hero {source}.",
         "SPE is the points lost per attack, so lower is better. The fans' formula counts a hero's "
         "wounds even past its life; the true figure does not.",
         "TBP is the fans' score for surviving one attack, so higher is better. For a hero it is "
@@ -113,11 +112,11 @@ def rank(
     ]
     if later:
         assumptions.append(
-            f"Ranked without defense that takes a turn to gain: {wording.and_list(later, 20)}."
+            f"Ranked without defense that takes a turn to gain: {and_list(later, 20)}."
         )
     if skipped:
         assumptions.append(
-            f"Not ranked, as a defensive power is not modelled: {wording.and_list(skipped, 20)}."
+            f"Not ranked, as a defensive power is not modelled: {and_list(skipped, 20)}."
         )
     report = _report(results, counted, top, assumptions)
     return replace(report, warnings=wording.file_warnings(roster))

@@ -28,7 +28,7 @@ from oddsmith.games.heroscape.cards.mechanics import Special
 from oddsmith.games.heroscape.fighters import SideState, face_off
 from oddsmith.games.heroscape.targets import Goal, Splitter, splits
 from oddsmith.games.heroscape.turns import dice_named
-from oddsmith.report import Cell, Chart, Column, Report, Table, counted, number, percent
+from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, counted, number, percent
 
 GOALS: dict[Goal, Column] = {
     "wounds": Column("Mean wounds", "number", 4),
@@ -142,7 +142,7 @@ def split(
         *wording.omissions([first, second]),
         *wording.file_notes(roster),
     ]
-    with_powers = f" with {wording.and_list([each.name for each in powers])}" * bool(powers)
+    with_powers = f" with {and_list([each.name for each in powers])}" * bool(powers)
     report = _report(splitters, goal, budget, f"{Stack(card, copies)}{with_powers}", assumptions)
     if not card.is_bare:
         shown = wording.powers_table([foe], names[1:], lambda _, effect: bears_on(False, effect))
@@ -182,7 +182,7 @@ def _report(
     rows += [[name, *(scores[name][by] for by in order)] for name in ranked]
     show = percent if goal == "destroy" else lambda value: number(value, 4)
     aim = "to destroy the target" if goal == "destroy" else f"{goal} on average"
-    winners = wording.and_list([name for name in ranked if scores[name][goal] == top], most=3)
+    winners = and_list([name for name in ranked if scores[name][goal] == top], most=3)
     adapting = "does no better" if best[goal] == top else f"gives {show(best[goal])}"
     chart = Table(f"{GOALS[goal].name} by split", columns[:2], [row[:2] for row in rows[:25]])
     return Report(

@@ -26,7 +26,7 @@ from oddsmith.games.heroscape.dice import AttackMeasures, measures_of
 from oddsmith.games.heroscape.fighters import face_off
 from oddsmith.games.heroscape.targets import bare
 from oddsmith.numbers import as_fraction
-from oddsmith.report import Cell, Chart, Column, Report, Table, how_often, number
+from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, how_often, number
 
 Measure: TypeAlias = Literal["wounds", "chance"]
 Tolls: TypeAlias = Callable[[int, int], AttackMeasures]
@@ -91,13 +91,13 @@ def _grid(tolls: Tolls, measure: Measure, attacks: range, defenses: range) -> Ta
 
 def _setting(powers: Sequence[Power]) -> list[str]:
     lines = [wording.DICE, "Height and auras are already counted in the numbers of dice."]
-    names = wording.and_list([power.name for power in powers])
+    names = and_list([power.name for power in powers])
     where = f"The attack is a normal one, made from a place where {names} can act."
     return lines + [where] * bool(powers)
 
 
 def _under(powers: Sequence[Power]) -> str:
-    return f" with {wording.and_list([each.name for each in powers])}" * bool(powers)
+    return f" with {and_list([each.name for each in powers])}" * bool(powers)
 
 
 @analysis("heroscape grid")

@@ -7,21 +7,10 @@ from oddsmith.games.heroscape import Card, Power, Roster, Side
 from oddsmith.games.heroscape.cards.mechanics import Effect, Idle, Save
 from oddsmith.games.heroscape.fighters import UNMODELLED, Fighter, SideState, face_off
 from oddsmith.games.heroscape.turns import dice_named
-from oddsmith.report import Column, Table, counted
+from oddsmith.report import Column, Table, and_list, counted
 
 DICE = "An attack die shows a skull half of the time, and a defense die a shield a third."
 _MOST_REMARKS = 5
-
-
-def and_list(names: Sequence[str], most: int = 8) -> str:
-    """Names joined for a sentence.
-
-    >>> and_list(["a", "b", "c"]), and_list(["a", "b", "c"], most=1)
-    ('a, b and c', 'a and 2 more')
-    """
-    names = [*names[:most], f"{len(names) - most} more"] if len(names) > most else names
-    comma = "; " if any("," in name for name in names) else ", "
-    return f"{comma.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def side_names(first: Side, second: Side) -> tuple[str, str]:

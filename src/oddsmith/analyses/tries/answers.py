@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from oddsmith.analyses.tries.rates import Rate, chance_name
-from oddsmith.report import Cell, Column, Table, counted, number, percent
+from oddsmith.report import Cell, Column, Table, and_list, counted, number, percent
 
 
 class Answers:
@@ -79,8 +79,8 @@ class Answers:
     def _each(self, texts: list[str]) -> str:
         if len(texts) == 1:
             return texts[0]
-        *others, last = (f"{x} at {rate.name}" for x, rate in zip(texts, self.rates, strict=True))
-        return f"{', '.join(others)} and {last}"
+        named = [f"{x} at {rate.name}" for x, rate in zip(texts, self.rates, strict=True)]
+        return and_list(named, most=len(named))
 
     def sentence(self) -> str:
         text = "; ".join(self.clauses)
