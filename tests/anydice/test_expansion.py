@@ -5,7 +5,7 @@ from math import comb, perm
 
 import pytest
 
-from oddsmith import run_anydice
+from oddsmith import TooLarge, limits, run_anydice
 from tests.anydice.oracle import chances, rolls, uniform
 from tests.anydice.test_twin import compare
 
@@ -115,6 +115,13 @@ def test_dice_join_the_cases_one_at_a_time():
 def test_stages_match_the_twin(body, order):
     compare(f"""set "position order" to "{order} first"
         function: A:s B:s {{ {body} }} output [4d{{0, 1, 1, 3}} 3d3]""")
+
+
+def test_a_loop_over_an_absurd_pool_is_refused():
+    with pytest.raises(TooLarge), limits(states=1000):
+        run_anydice(
+            "function: R:s { T: 0 loop X over R { T: 7 * T + X } result: T } output [20000d3]"
+        )
 
 
 def test_a_parameter_that_is_never_read_is_never_rolled():

@@ -29,7 +29,7 @@ from oddsmith.languages.anydice.values import Operand, Rule, Seq, Value, bare, b
 
 MANY_RUNS = 50  # Compiling a body takes about as long as interpreting it this often.
 MANY_CASES = 4000  # Beyond this many, it is worth trying to run a body by stages.
-CASES_PER_STAGE = 20  # One run of a stage costs as much as this many whole cases.
+CASES_PER_STAGE = 12  # One run of a stage costs as much as this many whole cases.
 _MOST_REMEMBERED = 500_000
 
 
@@ -228,7 +228,7 @@ class Calls:
         found = explore(run, arguments, spreads, min(size, MANY_CASES))
         if found is None and size > MANY_CASES:
             bound = _bound(function, scope, arguments)
-            runs = min(size, 2 * current().states) / CASES_PER_STAGE
+            runs = min(size, current().states) / CASES_PER_STAGE
             found = expand_by_stages(self, function, bound, depth, spreads, runs)
             if found is None:
                 found = explore(run, arguments, spreads, size)

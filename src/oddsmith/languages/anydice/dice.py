@@ -132,7 +132,8 @@ class Sum(DiceValue):
     def unshifted(self) -> tuple[DiceValue, int]:
         if self._base is None:
             pools = [(unit.times(count), sign) for (_, sign), (unit, count) in self._terms.items()]
-            pools.sort(key=lambda term: term[0].count * len(term[0].die().weights))
+            if len(pools) > 2:  # Adding the widest last keeps the other steps small.
+                pools.sort(key=lambda term: term[0].count * _width(term[0].die()))
             self._base, *others = [pool if sign > 0 else -pool for pool, sign in pools]
             for pool in others:
                 self._base = _worked_out(operator.add, self._base, pool)
@@ -146,6 +147,10 @@ class Sum(DiceValue):
 EMPTY = DiceValue(None, 0)
 # What `A d B` gives when a rolled count meets no faces. Unlike `d{}` it is one die, and never 0.
 HOLLOW = DiceValue(None, 1)
+
+
+def _width(die: Dist[int]) -> int:
+    return max(die.weights) - min(die.weights)
 
 
 def in_full(die: Dist[int]) -> Dist[int]:

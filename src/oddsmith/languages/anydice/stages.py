@@ -2,7 +2,7 @@
 
 Between stages only the variables that will still be read are kept, and cases that agree on those
 are merged. A die joins the cases when it is first read, and a pool is dealt only as far as it is
-read. So a loop over 13d12 takes a few thousand runs, where there are 2,496,144 sorted rolls.
+read. So a loop over 13d12 takes thousands of runs, where there are 2,496,144 sorted rolls.
 """
 
 import math
@@ -24,6 +24,7 @@ Case: TypeAlias = tuple[Scope, int]
 Merged: TypeAlias = dict[Hashable, Case]
 
 _MOST_STATEMENTS = 100
+_MOST_DICE = 100  # A larger pool has too many ways to deal even one face.
 _OVER, _PASS = "over", "pass"  # No program can use these names, which are in lower case.
 
 
@@ -80,7 +81,7 @@ class _Stages:
     def __init__(self, runner: Runner, depth: int, waiting: dict[str, Spread], runs: float) -> None:
         self.runner, self.depth, self.waiting, self.allowed = runner, depth, waiting, runs
         self.dealers: list[Dealer] = []
-        self.mixture, self.runs = Mixture(), 0
+        self.mixture, self.runs, self.deals = Mixture(), 0, 0
 
     def run(self, body: list[Statement], scope: Scope) -> None:
         """Mix the result of every case; a case that reaches the end has none."""
@@ -107,11 +108,13 @@ class _Stages:
         stage = self.runner.part([Assign(loop.name, member), *loop.body], [_PASS])
         cases, finished, passes = self._join(stage, cases), list[Case](), 0
         while cases:
-            passes, going = passes + 1, list[Case]()
+            passes, going, ahead = passes + 1, list[Case](), 0
             for case in cases:
                 over = case[0][_OVER]
                 assert isinstance(over, Sequence)
                 (going if over.size() >= passes else finished).append(case)
+                ahead += over.size() + 1 - passes
+            self._foresee(ahead)
             cases = self._advance(stage, [passes], going, live)
         return self._advance(self.runner.part([], []), [], finished, self._reads(rest))
 
@@ -120,12 +123,13 @@ class _Stages:
         for name in (*stage.reach.reads, *stage.keeps):
             if (spread := self.waiting.pop(name, None)) is None:
                 continue
+            if spread.count > _MOST_DICE:
+                raise _NoGain
             if spread.count > 1:
                 self.dealers.append(Dealer(spread))
                 ways: list[tuple[Operand, int]] = [(self.dealers[-1].unread, spread.total)]
-            elif self.runs + len(cases) * spread.size > self.allowed:
-                raise _NoGain
             else:
+                self._foresee(len(cases) * spread.size)
                 ways = spread.cases()
             cases = [
                 (scope | {name: value}, weight // spread.total * share)
@@ -174,10 +178,14 @@ class _Stages:
         for dealer in self.dealers:
             dealer.lowest_read = 0
         self.runs += 1
-        if self.runs > self.allowed:
-            raise _NoGain
-        if not self.runs & 127:
+        if not self.runs & 63:
+            self._foresee(0)
             progress(TASK, self.runs)
+
+    def _foresee(self, runs: int) -> None:
+        """Give up if so many more runs would be too many; dealing costs part of a run."""
+        if self.runs + runs + self.deals / 2 > self.allowed:
+            raise _NoGain
 
     def _mix(self, result: Operand, weight: int) -> None:
         if type(result) is Dealt and result.dealer in self.dealers:
@@ -192,6 +200,7 @@ class _Stages:
             raise _NoGain
         names, unit = [name for name, value in scope.items() if value is roll], weight // roll.ways
         for dealt, ways in roll.split(question):
+            self.deals += 1
             _merge(into, scope | dict.fromkeys(names, dealt), unit * ways)
 
 

@@ -1,7 +1,7 @@
 """The Python for each operator and built-in function, given the kinds of its operands.
 
 A number is Python's own and a known sequence is a bare tuple, so most steps need no call at all.
-Anything else is one of the values in values.py, which overload Python's operators.
+Anything else is one of the values of values.py and dice.py, which overload Python's operators.
 """
 
 from itertools import repeat
