@@ -23,7 +23,7 @@ def main() -> None:
     """Print the ratio, whose target is at most 2, and memory, whose target is under 1 GiB."""
     header("Pig to", "States", "First player", "Bound", "Solve", "Rule alone", "Ratio", "Memory")
     for goal in (25, 50, 75, 100):
-        run = cold(race, goal, imports=["oddsmith.solver.floating"], timeout=120)
+        run = cold(race, goal, imports=["oddsmith.solver.values.floating"], timeout=120)
         states, value, error, solving, calling = run.answer
         times = duration(solving), duration(calling), f"{solving / calling:.1f}x"
         row(goal, f"{states:,}", f"{value:.6f}", f"{error:.0e}", *times, f"+{run.megabytes:.0f} MB")

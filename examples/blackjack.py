@@ -37,6 +37,12 @@ def dealer(up):
     return hole.map(lambda card: dealer_draws(hand_of(up, card)))
 
 
+def showdown(mine, theirs):
+    if theirs > 21 or mine > theirs:
+        return 1
+    return 0 if mine == theirs else -1
+
+
 @cache
 def stand(up, hand, waiting, bet=1):
     """Settle a hand, and go on to the next that a split has left waiting."""
@@ -45,7 +51,7 @@ def stand(up, hand, waiting, bet=1):
     then = ("deal", up, pair, count - 1) if count else End(0)
     if total > 21:
         return Gain(-bet, then)
-    return dealer(up).map(lambda d: Gain(bet * (1 if d > 21 else (total > d) - (total < d)), then))
+    return dealer(up).map(lambda theirs: Gain(bet * showdown(total, theirs), then))
 
 
 def rule(state):
@@ -81,11 +87,14 @@ def peek(up, first, second):
     return theirs.map(lambda lost: Gain(-1, End(0)) if lost else two_cards(up, first, second))
 
 
+def hard_hand(total, up):
+    return "two", up, (total, False), (None, 0)
+
+
 def main():
     game = solve(rule, "start")
     print(f"Best play wins {float(game.value):.9f} of a bet.")
-    hard = lambda total, up: ("two", up, (total, False), (None, 0))  # noqa: E731
-    print(game.grid(hard, total=range(8, 18), up=[*range(2, 11), 1]))
+    print(game.grid(hard_hand, total=range(8, 18), up=[*range(2, 11), 1]))
     return game
 
 

@@ -29,6 +29,7 @@ def offers(roll):
         for face in set(roll)
     )
     picks = sorted(tuple(map(sum, zip(*pick, strict=True))) for pick in product(*faces))
+    # The first pick is of no dice. Of those with the same number, a dict keeps the last and best.
     return tuple(dict(picks[1:]).items())
 
 

@@ -47,7 +47,8 @@ def recursion(table, floors, rounds):
     return fight
 
 
-@pytest.fixture(params=["exact", "rounded", "short floats"], scope="module")
+# Outside a class, this scope ends with each test; Hypothesis objects to "function".
+@pytest.fixture(params=["exact", "rounded", "short floats"], scope="class")
 def precision(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param != "exact":
@@ -55,7 +56,7 @@ def precision(request):
             patch.setattr(forward, "_LEAST_LEAP", 1)
             patch.setattr(backward, "too_costly", lambda *_: True)
         if request.param == "short floats":
-            patch.setattr(backward, "_WIDE_ROUNDING", 1e-3)
+            patch.setattr(backward, "WIDE_ROUNDING", 1e-3)
         yield request.param
 
 
@@ -133,3 +134,19 @@ def test_bad_rounds_are_named():
         Attrition(lambda *_: (0, 0)).fight(3, 3)
     with pytest.raises(OddsError, match=r"such as \(0, 2\), not \(-1, 1\)"):
         Attrition(lambda *_: (-1, 1)).fight(3, 3)
+
+
+def test_a_plan_answers_only_for_the_sizes_that_it_covers(precision):
+    plan = Attrition(lambda *_: Dist([(1, 0), (0, 1)])).plan(3, 3)
+    assert (plan.chance(3, 0), plan.moves(3, 0), plan.moves(0, 3)) == (1, {}, {})
+    for sizes in (-1, 2), (2, -1), (4, 1):
+        for ask in plan.chance, plan.moves:
+            with pytest.raises(OddsError, match=r"covers from \(0, 0\) to \(3, 3\)"):
+                ask(*sizes)
+
+
+@pytest.mark.parametrize("name", ["fronts", "floors"])
+@pytest.mark.parametrize("wrong", [3, (3,), (3, 2, 1)])
+def test_fronts_and_floors_are_pairs(name, wrong):
+    with pytest.raises(OddsError, match=f"{name} takes a number for each side"):
+        Attrition(lambda *_: Dist([(1, 0)]), **{name: wrong})

@@ -7,7 +7,8 @@ import pytest
 from oddsmith import Choice, Dist, End, Gain, Simultaneous, d, solve
 from oddsmith.errors import Misuse, Unknown
 from oddsmith.numbers import bounded, error_of
-from oddsmith.solver import Endless, play
+from oddsmith.solver import Endless
+from oddsmith.solver.answers import play
 from tests.solver.oracle import inside
 
 

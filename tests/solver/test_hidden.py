@@ -13,7 +13,7 @@ from examples import kuhn_poker, liars_dice
 from oddsmith import Choice, Dist, End, Gain, OddsError, Simultaneous, TooLarge, d, solve
 from oddsmith.solver import Endless
 from oddsmith.solver.hidden import equilibrium
-from oddsmith.solver.hidden.program import Corner, Program
+from oddsmith.solver.hidden.linear_program import Corner, LinearProgram
 
 COIN = (0, 1)
 
@@ -108,14 +108,14 @@ def test_a_habit_meets_its_best_counter(seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_bound_covers_a_poor_answer_in_floats(seed, monkeypatch):
-    rule, rng, in_floats = random_game(seed), random.Random(seed), Program.in_floats
+    rule, rng, in_floats = random_game(seed), random.Random(seed), LinearProgram.in_floats
     truth = solve(rule, "deal").value
 
     def blurred(program):
         return Corner(*([x + rng.random() / 99 for x in part] for part in in_floats(program)))
 
     monkeypatch.setattr(equilibrium, "_SMALL", 0)
-    monkeypatch.setattr(Program, "in_floats", blurred)
+    monkeypatch.setattr(LinearProgram, "in_floats", blurred)
     game = solve(rule, "deal")
     low, high = (best_pure(rule, "deal", player, cache(game.mix)) for player in (1, 0))
     assert low <= truth <= high and low <= F(game.value) <= high and high - low <= game.error

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from oddsmith import Bounded, Choice, Dist, End, OddsError, Tries, d, limits, solve
 from oddsmith.errors import Unknown
 from oddsmith.numbers import error_of
-from oddsmith.solver import Attrition, rational
+from oddsmith.solver import Attrition
+from oddsmith.solver.values import rational
 from tests.solver.oracle import Move, games, inside, play, settled_values, worth
 
 EXPLODING = d(6).explode()

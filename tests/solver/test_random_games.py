@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oddsmith import Dist, End, solve
-from oddsmith.solver import Endless, batches, cycles, floating, linear, policies, rational
+from oddsmith.solver import Endless, cycles
 from oddsmith.solver.graph import explore
+from oddsmith.solver.values import batches, equations, floating, policies, rational
 from tests.solver.oracle import games, inside, play, rule_of, settled_values, worth
 
 ANY_GAME = st.one_of(
@@ -30,7 +31,7 @@ def test_values_match_brute_force_or_depend_on_who_gives_in(way, game):
     truths = settled_values(game)
     with pytest.MonkeyPatch.context() as patch:
         if way == "sparse":
-            patch.setattr(linear, "_SHORT", 0)
+            patch.setattr(equations, "_SHORT", 0)
             patch.setattr(policies, "_BOLD_ROUNDS", 0)
         if way == "switching":
             patch.setattr(rational, "too_costly", lambda bits, *_, **__: bits > 3)

@@ -160,3 +160,12 @@ def test_a_long_round():
 def test_positions_without_end_are_refused():
     with limits(states=500), pytest.raises(TooLarge, match="too many states"):
         _ = Rounds(lambda who, n: n + 1, 0, "AB").value
+
+
+def test_the_value_alone_keeps_to_the_range_of_scores():
+    def game(scores):
+        return Rounds(lambda *_: Dist([End(0), End(4)]), "start", "AB", scores=scores)
+
+    assert float(game((0, 4)).value) == 2
+    with pytest.raises(OddsError, match=r"End\(4\), whose score is outside"):
+        _ = game((0, 1)).value

@@ -14,7 +14,7 @@ from oddsmith.errors import OddsError, Unknown
 from oddsmith.solver.graph import Graph, shown
 
 Moves: TypeAlias = Mapping[int, Sequence[int]]  # Some moves for each of some nodes.
-_PLACED = 1 << 62
+_PLACED = 1 << 62  # Later than any turn in a search, for a node whose group has been given.
 
 
 class Endless(OddsError):
@@ -68,6 +68,29 @@ def components(
                     parent = path[-1][0]
                     if least < low[parent]:
                         low[parent] = least
+
+
+def is_cycle(graph: Graph, component: list[int]) -> bool:
+    """Whether play can come back to the nodes of a component."""
+    return len(component) > 1 or component[0] in graph.successors(component[0])
+
+
+def layers(graph: Graph) -> list[list[int]]:
+    """The nodes from the start onward, each after all that lead to it; empty given a cycle."""
+    waiting = [0] * len(graph.states)
+    for target in graph.targets:
+        waiting[target] += 1
+    found = [[] if waiting[0] else [0]]
+    for layer in found:
+        ready = []
+        for node in layer:
+            for target in graph.successors(node):
+                waiting[target] -= 1
+                if not waiting[target]:
+                    ready.append(target)
+        if ready:
+            found.append(ready)
+    return [] if any(waiting) else found
 
 
 def stalls(graph: Graph, allowed: Moves, stubborn: int | None = None) -> list[Moves]:
@@ -176,13 +199,9 @@ def refuse_gaining(graph: Graph, moves: Moves, or_waiting: bool) -> NoReturn:
     found = stalls(graph, moves)
     paying = ((n, s) for s in found for n in s if any(map(graph.gains.get, s[n])))
     node, stall = next(paying, (min(found[0]), found[0]))
-    _refuse(
-        graph,
-        node,
-        stall,
-        f"A player can gain for ever{', or wait at no cost,' * or_waiting} in this cycle",
-        "Limit the repeats; or, if the points are a cost, make them negative for player 0.",
-    )
+    waiting = ", or wait at no cost," if or_waiting else ""
+    fix = "Limit the repeats; or, if the points are a cost, make them negative for player 0."
+    _refuse(graph, node, stall, f"A player can gain for ever{waiting} in this cycle", fix)
 
 
 def _refuse(graph: Graph, start: int, stall: Moves, cause: str, fix: str) -> NoReturn:

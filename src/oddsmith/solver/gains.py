@@ -20,28 +20,28 @@ def separate(result: Any) -> tuple[Any, Fraction | int, float]:
     The bound leaves out the points of outcomes that are not listed.
     """
     points: Fraction | int = 0
-    doubt = 0.0
+    error = 0.0
     while type(result) is Gain:
         points += as_exact(result.points)
-        if error := error_of(result.points):
-            doubt = round_up(doubt + error)
+        if more := error_of(result.points):
+            error = round_up(error + more)
         result = result.then
     if not isinstance(result, Dist) or Gain not in map(type, result.weights):
-        return result, points, doubt
-    onward, amounts, doubts = zip(*map(separate, result.weights), strict=True)
+        return result, points, error
+    onward, amounts, errors = zip(*map(separate, result.weights), strict=True)
     weights = result.weights.values()
     points = Fraction(points * result.total + sum(map(mul, amounts, weights)), result.total)
-    if result.error or any(doubts):
+    if result.error or any(errors):
         misjudged = Fraction(result.error) * (max(amounts) - min(amounts))
-        doubt = round_up(Fraction(doubt) + Fraction(max(doubts)) + misjudged)
+        error = round_up(Fraction(error) + Fraction(max(errors)) + misjudged)
     cases = zip(onward, weights, strict=True)
-    return Dist.mix(cases, error=result.error, complete=result.complete), points, doubt
+    return Dist.mix(cases, error=result.error, complete=result.complete), points, error
 
 
 def pushed_in(gain: Gain) -> Any:
     """A rule's own `Gain`, moved inside the `End` or decision after it, so as to take no step."""
-    then, points, doubt = separate(gain)
-    amount = bounded(Fraction(points), doubt)
+    then, points, error = separate(gain)
+    amount = bounded(Fraction(points), error)
     if isinstance(then, Choice | Simultaneous):
         moves = {name: Gain(amount, move) for name, move in then.moves.items()}
         return (
@@ -50,6 +50,6 @@ def pushed_in(gain: Gain) -> Any:
     if isinstance(then, End):
         if not hasattr(then.score, "__float__"):
             return then
-        doubt += error_of(then.score)
-        return End(then.outcome, bounded(Fraction(points + as_exact(then.score)), round_up(doubt)))
+        error += error_of(then.score)
+        return End(then.outcome, bounded(Fraction(points + as_exact(then.score)), round_up(error)))
     return gain

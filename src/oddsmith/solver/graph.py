@@ -5,7 +5,7 @@ import reprlib
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -14,13 +14,11 @@ from oddsmith.core import Dist
 from oddsmith.errors import Misuse
 from oddsmith.numbers import bounded
 from oddsmith.solver.gains import pushed_in, separate
-from oddsmith.solver.phase_rules import Phase
-from oddsmith.solver.rules import EVERYTHING, WORDS, Choice, End, Gain, Rule, Simultaneous
+from oddsmith.solver.rules import EVERYTHING, WORDS, Choice, End, Gain, Phase, Rule, Simultaneous
 
 _short = reprlib.Repr()
 _short.maxtuple, _short.maxother, _short.maxstring = 12, 120, 60
 shown = _short.repr
-_joined = itertools.chain.from_iterable
 _HANDFUL = 32  # States.
 CLIP_IT = (
     "Clip an endless roll at the lowest outcome past which the game goes the same way, as in "
@@ -53,7 +51,7 @@ class Graph:
         self.errors: dict[int, float] = {}  # Of the moves whose Dist is inexact.
         self.cut: set[int] = set()  # The moves that have more outcomes than are listed.
         self.gains: dict[int, Fraction | int] = {}  # The mean points of the moves with a Gain.
-        self.doubts: dict[int, float] = {}  # The errors of those means, where they have any.
+        self.gain_errors: dict[int, float] = {}  # The errors of those means, where they have any.
         self.targets = array("I")
         self.weights: list[int] = []
 
@@ -89,9 +87,37 @@ class Graph:
             first_edge[first_move[node]] : first_edge[first_move[node + 1]]
         ].tolist()
 
+    def owner(self, move: int) -> int:
+        """The node that a move belongs to."""
+        return bisect_right(self.first_move, move) - 1
+
+    def deciding(self) -> Iterator[Any]:
+        """The states that have more than one move."""
+        return (state for node, state in enumerate(self.states) if len(self.moves(node)) > 1)
+
+    def choosers(self, node: int) -> Iterator[tuple[int, Any, list[Any]]]:
+        """Each player who picks a move at a node, what they see, and their moves' names."""
+        names = self.names[self.first_move[node] : self.first_move[node + 1]]
+        if node in self.simultaneous:
+            for player in (0, 1):
+                yield player, self.states[node], [*dict.fromkeys(pair[player] for pair in names)]
+        elif self.choices[node]:
+            yield self.players[node], self.sees.get(node, self.states[node]), names
+
+    def picked(self, node: int, move: int, player: int) -> Any:
+        """One player's part in a move."""
+        return self.names[move][player] if node in self.simultaneous else self.names[move]
+
+    def add_move(self, targets: Iterable[int], weights: Iterable[int], total: int) -> None:
+        """Give a move to the node that is being built."""
+        self.targets.extend(targets)
+        self.weights += weights
+        self.totals.append(total)
+        self.first_edge.append(len(self.targets))
+
     def describe_cut(self, move: int) -> str:
         """The start of a message about a move that has more outcomes than are listed."""
-        state = shown(self.states[bisect_right(self.first_move, move) - 1])
+        state = shown(self.states[self.owner(move)])
         return f"A roll in the state {state} has outcomes that are too rare to be listed"
 
     def result(self, move: int) -> Any:
@@ -103,7 +129,7 @@ class Graph:
             then = Dist.mix(cases, error=self.errors.get(move, 0.0), complete=move not in self.cut)
         if move not in self.gains:
             return then
-        return Gain(bounded(Fraction(self.gains[move]), self.doubts.get(move, 0.0)), then)
+        return Gain(bounded(Fraction(self.gains[move]), self.gain_errors.get(move, 0.0)), then)
 
     def following(self, policy: Sequence[int]) -> "Graph":
         """The game without choices in which each node plays its move of `policy`."""
@@ -112,7 +138,7 @@ class Graph:
         chain = Graph()
         renumber = chain.nodes.__getitem__
         renumber(0)
-        for place, node in enumerate(_joined(chain.discovered())):
+        for place, node in enumerate(itertools.chain.from_iterable(chain.discovered())):
             if not place % 4096:
                 budget.tick()
             if node in self.ends:
@@ -124,10 +150,8 @@ class Graph:
                     chain.errors[len(chain.totals)] = self.errors[move]
                     if move in self.cut:
                         chain.cut.add(len(chain.totals))
-                chain.targets.extend(map(renumber, self.targets[low:high]))
-                chain.weights += self.weights[low:high]
-                chain.totals.append(self.totals[move])
-                chain.first_edge.append(len(chain.targets))
+                targets = map(renumber, self.targets[low:high])
+                chain.add_move(targets, self.weights[low:high], self.totals[move])
             chain.first_move.append(len(chain.totals))
         chain.players = chain.choices = bytearray(len(chain.states))
         chain.states = [self.states[node] for node in chain.states]
@@ -143,7 +167,8 @@ def explore(rule: Rule, start: Hashable) -> Graph:
     graph, like_ends = Graph(), dict[int, End]()
     _numbered(graph, [start])
     graph.list_new()
-    done, handful, edges, due = 0, 1, 0, 64
+    done, handful, edges = 0, 1, 0
+    next_check = 64  # Edges.
     while states := graph.states[done : done + handful]:
         moves = _add_nodes(graph, rule, states, like_ends)
         if graph.phased:
@@ -155,8 +180,8 @@ def explore(rule: Rule, start: Hashable) -> Graph:
             handful = 1
         elif handful < _HANDFUL:
             handful += 1
-        if edges > due:
-            due = edges + min(due, 4096)
+        if edges > next_check:
+            next_check = edges + min(next_check, 4096)
             _check_size(graph)
     _check_size(graph)
     graph.nodes.default_factory = None
@@ -233,11 +258,11 @@ def _add_moves(graph: Graph, moves: list[Any]) -> None:
 
 
 def _without_gains(graph: Graph, move: int, result: Any) -> Any:
-    onward, points, doubt = separate(result)
+    onward, points, error = separate(result)
     if onward is not result:
         graph.gains[move] = points
-        if doubt:
-            graph.doubts[move] = doubt
+        if error:
+            graph.gain_errors[move] = error
     return onward
 
 

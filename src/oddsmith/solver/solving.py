@@ -6,14 +6,14 @@ from oddsmith import budget
 from oddsmith.budget import metered
 from oddsmith.errors import Misuse
 from oddsmith.numbers import Number
+from oddsmith.solver.answers.solution import Solution
 from oddsmith.solver.graph import explore
 from oddsmith.solver.hidden.solution import HiddenSolution
 from oddsmith.solver.phases import solve_phases
-from oddsmith.solver.rational import Precision
 from oddsmith.solver.rules import Rule
-from oddsmith.solver.scores import as_range
 from oddsmith.solver.simultaneous.solution import SimultaneousSolution
-from oddsmith.solver.solution import Solution
+from oddsmith.solver.values.scores import as_range
+from oddsmith.solver.values.units import Precision
 
 
 @metered

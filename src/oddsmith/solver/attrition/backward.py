@@ -17,7 +17,8 @@ from oddsmith.core import Dist
 from oddsmith.core.dist.rounding import too_costly
 from oddsmith.errors import OddsError
 from oddsmith.numbers import Bounded, as_figure, round_up
-from oddsmith.solver.attrition.rounds import (
+from oddsmith.solver.arrays import WIDE, WIDE_ROUNDING
+from oddsmith.solver.attrition.rules import (
     FightRules,
     Pair,
     RoundSummary,
@@ -26,12 +27,11 @@ from oddsmith.solver.attrition.rounds import (
 )
 from oddsmith.solver.rules import Choice
 
-_WIDE_ROUNDING = float(np.finfo(np.longdouble).eps)
 _FLOAT_TARGET = 4e-13
 _ROUNDED_BITS = 512  # For platforms whose widest float cannot meet that target.
 
 
-class _Round:
+class _RoundMatrix:
     """One kind of round as matrices: a case is rolled, then one of its options is picked."""
 
     def __init__(self, result: Dist[Any], limited: bool) -> None:
@@ -87,7 +87,7 @@ class Plan:
     def __init__(self, rules: FightRules, results: Mapping[Pair, Dist[Any]], size: Pair) -> None:
         self.rules, self.size = rules, size
         limited = rules.rounds is not None
-        self.kinds = {units: _Round(result, limited) for units, result in results.items()}
+        self.kinds = {units: _RoundMatrix(result, limited) for units, result in results.items()}
         kinds = self.kinds.values()
         base = lcm(*(kind.total for kind in kinds))
         rolls = (roll for kind in kinds for options in kind.options for roll in options)
@@ -102,7 +102,7 @@ class Plan:
         work = products * max(bits, 1000) // 3  # NumPy's loops are that much quicker than Python's.
         self.exact = current().exact or not too_costly(bits, work)
         roundings = max((len(kind.pairs) + len(kind.shares) + 8 for kind in kinds), default=0)
-        rounding = roundings * _WIDE_ROUNDING
+        rounding = roundings * WIDE_ROUNDING
         self.whole = self.exact or depth * rounding > _FLOAT_TARGET or base > 10**300
         if self.exact:
             require("megabytes", states // self.layers * bits // 2**22, "An exact answer")
@@ -114,7 +114,7 @@ class Plan:
         self.error = round_up(depth * (rounding + max((kind.error for kind in kinds), default=0)))
         cases = max((len(kind.options) for kind in kinds), default=0)
         self.picks = np.zeros((self.layers, size[0] + 1, size[1] + 1, cases), np.uint8)
-        self._fill(object if self.whole else np.longdouble)
+        self._fill(object if self.whole else WIDE)
 
     def _fill(self, number: Any) -> None:
         # Chances to win and to fail are both kept, and a choice goes by the smaller, whose
@@ -144,7 +144,7 @@ class Plan:
                 table[1 - likely, firsts, seconds] = self.one - smaller
         self.wins, self.fails = table
 
-    def _groups(self, layer: int) -> Iterator[tuple[_Round, Any, Any]]:
+    def _groups(self, layer: int) -> Iterator[tuple[_RoundMatrix, Any, Any]]:
         """Sets of states of one kind, in an order in which each depends only on earlier ones."""
         (fronts, size), diagonals = (self.rules.fronts, self.size), sum(self.size)
         spans = {
@@ -172,6 +172,7 @@ class Plan:
 
     def chance(self, first: int, second: int) -> Fraction:
         """The chance that the first side wins from these sizes."""
+        self._require_planned(first, second)
         won = self.wins[first, second]
         error = self.error and round_up(self.error + 2.0**-53)
         if not self.whole and 0 < (nearest := float(won)) < 1:
@@ -182,7 +183,13 @@ class Plan:
         top, bottom = (won, self.one) if self.whole else float(won).as_integer_ratio()
         return as_figure(top, bottom, error)
 
-    def _picks(self, fought: int, first: int, second: int) -> tuple[_Round, bytes]:
+    def _require_planned(self, first: int, second: int) -> None:
+        if not (0 <= first <= self.size[0] and 0 <= second <= self.size[1]):
+            raise OddsError(
+                f"This plan covers from (0, 0) to {self.size} units, not {first, second}."
+            )
+
+    def _picks(self, fought: int, first: int, second: int) -> tuple[_RoundMatrix, bytes]:
         rounds = self.rules.rounds
         layer = 0 if rounds is None else min(rounds - fought, self.layers) - 1
         kind = self.kinds[self.rules.engaged(first, second)]
@@ -195,6 +202,9 @@ class Plan:
 
     def moves(self, first: int, second: int) -> dict[Choice, Any]:
         """A best move for each choice of the first round; of tied moves, the first listed."""
+        self._require_planned(first, second)
+        if not self.rules.goes_on(first, second):
+            return {}
         kind, picks = self._picks(0, first, second)
         return {
             c: list(c.moves)[i % len(c.moves)] for c, i in zip(kind.choices, picks, strict=False)

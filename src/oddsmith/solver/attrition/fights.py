@@ -1,6 +1,6 @@
 """The questions that can be asked of a fight, each passed to the sweep that suits it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from fractions import Fraction
 from itertools import product
 from math import inf, lcm
@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from oddsmith.budget import current, metered, require, tick
 from oddsmith.core import Dist, as_dist
-from oddsmith.errors import Unknown
+from oddsmith.errors import Misuse, Unknown
 from oddsmith.numbers import as_count, as_figure
 from oddsmith.solver.attrition.forward import Fight, follow
-from oddsmith.solver.attrition.rounds import (
+from oddsmith.solver.attrition.rules import (
     FightRules,
     Pair,
     RoundSummary,
@@ -48,6 +48,9 @@ class Attrition:
         floors: Pair = (0, 0),
         rounds: int | None = None,
     ) -> None:
+        for name, pair in ("fronts", fronts), ("floors", floors):
+            if not isinstance(pair, Sized) or len(pair) != 2:
+                raise Misuse(f"{name} takes a number for each side, as in (3, 2), not {pair!r}.")
         low = [as_count(floor, "The number of units at which a side stops") for floor in floors]
         wide = [as_count(front, "The number of units at a front", least=1) for front in fronts]
         limit = None if rounds is None else as_count(rounds, "The number of rounds", least=1)

@@ -24,8 +24,9 @@ from oddsmith.core import Dist
 from oddsmith.core.dist.rounding import too_costly
 from oddsmith.errors import Unknown
 from oddsmith.numbers import bounded, ratio, round_up
-from oddsmith.solver.attrition.rounds import FightRules, Pair, RoundSummary
+from oddsmith.solver.attrition.rules import FightRules, Pair, RoundSummary
 from oddsmith.solver.cycles import Endless
+from oddsmith.solver.values.units import require_digits
 
 if TYPE_CHECKING:
     from oddsmith.solver.attrition.backward import Plan
@@ -216,7 +217,7 @@ def follow(
     work = min(first, 2 * longest) * min(second, 2 * longest) * bits
     inexact = start.error or (not plan.exact if plan else any(x.error for x in rolls.values()))
     if exact := current().exact or not (inexact or too_costly(bits, work)):
-        require("digits", bits * 3 // 10, "An exact answer")
+        require_digits(bits)
         require("seconds", work // 10**10, "An exact answer")
         one = start.total * every.denominator**longest
     else:

@@ -10,9 +10,9 @@ from flint import fmpq
 
 from oddsmith import budget
 from oddsmith.errors import TooLarge
-from oddsmith.solver.hidden.program import Program
+from oddsmith.solver.hidden.linear_program import LinearProgram
 from oddsmith.solver.hidden.sequences import ONE, ZERO, SequenceForm, View
-from oddsmith.solver.rational import Precision
+from oddsmith.solver.values.units import Precision
 
 Strategy: TypeAlias = list[Any]  # For each of a player's sequences, the chance of its last move.
 
@@ -35,7 +35,7 @@ def equilibrium(form: SequenceForm, precision: Precision) -> Equilibrium:
     if not all(form.views):  # With nobody to outwit, a best reply is all that it takes.
         idle = [[ONE] * size for size in form.sizes]
         return _proven(form, [_best_reply(form, player, idle[1 - player])[1] for player in (0, 1)])
-    program, size = Program(form), sum(form.sizes)
+    program, size = LinearProgram(form), sum(form.sizes)
     if sys.platform == "emscripten":
         if size > _BROWSER:
             raise TooLarge(

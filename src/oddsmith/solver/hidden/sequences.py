@@ -13,14 +13,13 @@ from flint import fmpq
 
 from oddsmith.budget import progress
 from oddsmith.solver.graph import Graph
-from oddsmith.solver.hidden.views import choosers, picked, refuse_forgetting
-from oddsmith.solver.programs import to_fmpq
-from oddsmith.solver.rational import Amounts
-from oddsmith.solver.simultaneous.matrices import equilibrium
-from oddsmith.solver.simultaneous.stages import Stages, stage
+from oddsmith.solver.hidden.views import refuse_forgetting
+from oddsmith.solver.mixes.matrices import solve_matrix
+from oddsmith.solver.mixes.stages import Stages, stage
+from oddsmith.solver.values.units import Amounts, to_fmpq
 
 Sight: TypeAlias = tuple[int, Any]  # A player, and what they see.
-Mix: TypeAlias = Mapping[Any, fmpq]  # The chance of each move, by name.
+NamedMix: TypeAlias = Mapping[Any, fmpq]  # The chance of each move, by name.
 Weights: TypeAlias = dict[tuple[int, int], fmpq]  # By the sequences of player 0 and player 1.
 
 ZERO, ONE = fmpq(0), fmpq(1)
@@ -43,7 +42,7 @@ class SequenceForm:
     """
 
     def __init__(
-        self, graph: Graph, order: list[int], scores: Amounts, habits: Mapping[Sight, Mix]
+        self, graph: Graph, order: list[int], scores: Amounts, habits: Mapping[Sight, NamedMix]
     ) -> None:
         self.graph, self.mixes = graph, dict(habits)
         self.views: list[list[View]] = [[], []]
@@ -72,7 +71,7 @@ class SequenceForm:
     def _settle(self, node: int) -> None:
         """Solve a node that is seen in full, as are all after it."""
         seen, names = self.graph.states[node], stage(self.graph, node).names
-        players = [player for player, *_ in choosers(self.graph, node)]
+        players = [player for player, *_ in self.graph.choosers(node)]
         matrix = self._endings.matrix(node)
         for player in players:
             if habit := self.mixes.get((player, seen)):  # It leaves them one move: its average.
@@ -80,7 +79,7 @@ class SequenceForm:
                 replies = matrix if player else zip(*matrix, strict=True)
                 means = [sum(map(mul, chances, reply)) for reply in replies]
                 matrix = [[mean] for mean in means] if player else [means]
-        self._worth[node], best = equilibrium(matrix)
+        self._worth[node], best = solve_matrix(matrix)
         for player in players:
             if (player, seen) not in self.mixes:
                 chances = [fmpq(weight, sum(best[player])) for weight in best[player]]
@@ -89,8 +88,8 @@ class SequenceForm:
     def _pass_on(self, node: int) -> None:
         """Send the weights that reach a node along its moves."""
         graph, here = self.graph, self._reach.pop(node)
-        picks: list[tuple[int, View | None, Mix]] = []
-        for player, seen, names in choosers(graph, node):
+        picks: list[tuple[int, View | None, NamedMix]] = []
+        for player, seen, names in graph.choosers(node):
             habit, view = self.mixes.get((player, seen)), None
             if habit is None:
                 view, here = self._view(node, player, seen, names, here)
@@ -101,7 +100,7 @@ class SequenceForm:
         for move in graph.moves(node):
             weights = here
             for player, view, habit in picks:
-                name = picked(graph, node, move, player)
+                name = graph.picked(node, move, player)
                 if view is None:
                     weights = {pair: w * habit.get(name, ZERO) for pair, w in weights.items()}
                 else:

@@ -11,17 +11,16 @@ from oddsmith.errors import OddsError
 from oddsmith.numbers import bounded, round_up
 from oddsmith.order import ascending
 from oddsmith.report import Column, Table
+from oddsmith.solver.answers.habits import Habit, check_habit, covers, pick_of
+from oddsmith.solver.answers.play import Play
+from oddsmith.solver.answers.solution import Solution
+from oddsmith.solver.answers.tables import shares
 from oddsmith.solver.graph import Graph, explore, shown
-from oddsmith.solver.habits import Habit, check_habit
 from oddsmith.solver.hidden.equilibrium import equilibrium, plan
 from oddsmith.solver.hidden.sequences import SequenceForm, Sight
-from oddsmith.solver.hidden.views import choosers, in_order, offers, picked
-from oddsmith.solver.play import Play
-from oddsmith.solver.programs import to_fmpq, to_fraction
-from oddsmith.solver.rational import Precision
-from oddsmith.solver.scores import Range, Scores
-from oddsmith.solver.solution import Solution
-from oddsmith.solver.tables import shares
+from oddsmith.solver.hidden.views import in_order, offers
+from oddsmith.solver.values.scores import Range, Scores
+from oddsmith.solver.values.units import Precision, to_fmpq, to_fraction
 
 
 class HiddenSolution(Solution):
@@ -68,10 +67,10 @@ class HiddenSolution(Solution):
         """
         graph, scores = self._graph, self._scores
         slips = {sight: habit.error for sight, habit in self._habits.items() if habit.error}
-        if not (graph.errors or graph.doubts or slips):
-            return Fraction(scores.doubt)
+        if not (graph.errors or graph.gain_errors or slips):
+            return Fraction(scores.error)
         low, high = dict(scores.by_node), dict(scores.by_node)
-        astray, doubt = dict.fromkeys(low, Fraction()), dict.fromkeys(low, Fraction(scores.doubt))
+        astray, doubt = dict.fromkeys(low, Fraction()), dict.fromkeys(low, Fraction(scores.error))
         for node in reversed(order):
             tick()
             if not (moves := graph.moves(node)):
@@ -79,9 +78,9 @@ class HiddenSolution(Solution):
             ways = [(move, target) for move in moves for target in graph.leads_to(move)]
             low[node] = min(graph.gains.get(move, 0) + low[target] for move, target in ways)
             high[node] = max(graph.gains.get(move, 0) + high[target] for move, target in ways)
-            doubt[node] = max(Fraction(graph.doubts.get(m, 0)) + doubt[t] for m, t in ways)
+            doubt[node] = max(Fraction(graph.gain_errors.get(m, 0)) + doubt[t] for m, t in ways)
             astray[node] = max(Fraction(graph.errors.get(m, 0)) + astray[t] for m, t in ways)
-            astray[node] += sum(Fraction(slips.get(who[:2], 0)) for who in choosers(graph, node))
+            astray[node] += sum(Fraction(slips.get(who[:2], 0)) for who in graph.choosers(node))
         ends = scores.known if graph.cut and scores.known else [*low.values(), *high.values()]
         return doubt[0] + astray[0] * (max(ends) - min(ends) + 2 * doubt[0])
 
@@ -122,13 +121,13 @@ class HiddenSolution(Solution):
         def rule(node: int) -> Any:
             if node in graph.ends:
                 return graph.ends[node]
-            sights = [who[:2] for who in choosers(graph, node)]
+            sights = [who[:2] for who in graph.choosers(node)]
             error = sum(self._habits[sight].error for sight in sights if sight in self._habits)
             cases, complete = [], True
             for move in graph.moves(node):
                 chance: Any = to_fmpq(1) / graph.totals[move]
                 for player, seen in sights:
-                    chance *= mixes[player, seen].get(picked(graph, node, move, player), 0)
+                    chance *= mixes[player, seen].get(graph.picked(node, move, player), 0)
                 if chance:
                     cases += [(to, to_fraction(chance * w)) for to, w in graph.edges(move)]
                     error += graph.errors.get(move, 0.0)
@@ -150,10 +149,9 @@ class HiddenSolution(Solution):
         habits = dict(self._habits)
         for (mover, seen), names in self._offers.items():
             tick()
-            left_out = isinstance(strategy, Mapping) and seen not in strategy
-            if player not in (None, mover) or len(names) == 1 or left_out:
+            if player not in (None, mover) or len(names) == 1 or not covers(strategy, seen):
                 continue
-            pick = strategy[seen] if isinstance(strategy, Mapping) else strategy(seen)
+            pick = pick_of(strategy, seen)
             for name in pick.weights if isinstance(pick, Dist) else [pick]:
                 if name not in names:
                     raise OddsError(

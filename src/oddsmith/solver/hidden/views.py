@@ -1,27 +1,11 @@
 """What each player sees when choosing, and the checks that a game of hidden information needs."""
 
-from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from oddsmith.budget import tick
 from oddsmith.errors import OddsError
-from oddsmith.solver.cycles import Endless, components, shortest_cycle
+from oddsmith.solver.cycles import Endless, components, is_cycle, layers, shortest_cycle
 from oddsmith.solver.graph import Graph, shown
-
-
-def choosers(graph: Graph, node: int) -> Iterator[tuple[int, Any, list[Any]]]:
-    """Each player who picks a move at a node, with what they see and the names of their moves."""
-    names = graph.names[graph.first_move[node] : graph.first_move[node + 1]]
-    if node in graph.simultaneous:
-        for player in (0, 1):
-            yield player, graph.states[node], [*dict.fromkeys(pair[player] for pair in names)]
-    elif graph.choices[node]:
-        yield graph.players[node], graph.sees.get(node, graph.states[node]), names
-
-
-def picked(graph: Graph, node: int, move: int, player: int) -> Any:
-    """One player's part in a move."""
-    return graph.names[move][player] if node in graph.simultaneous else graph.names[move]
 
 
 def offers(graph: Graph) -> dict[tuple[int, Any], list[Any]]:
@@ -30,7 +14,7 @@ def offers(graph: Graph) -> dict[tuple[int, Any], list[Any]]:
     for node in range(len(graph.states)):
         if not node % 4096:
             tick()
-        for player, seen, names in choosers(graph, node):
+        for player, seen, names in graph.choosers(node):
             first, known = found.setdefault((player, seen), (node, names))
             if first == node:
                 continue
@@ -51,19 +35,11 @@ def offers(graph: Graph) -> dict[tuple[int, Any], list[Any]]:
 
 def in_order(graph: Graph) -> list[int]:
     """The nodes, each before all that it leads to."""
-    waiting = [0] * len(graph.states)
-    for target in graph.targets:
-        waiting[target] += 1
-    order = [] if waiting[0] else [0]
-    for node in order:
-        for target in graph.successors(node):
-            waiting[target] -= 1
-            if not waiting[target]:
-                order.append(target)
-    if len(order) < len(waiting):
-        groups = components([0], graph.successors)
-        start = next(min(g) for g in groups if g[1:] or g[0] in graph.successors(g[0]))
-        cycle = shortest_cycle(graph, start, {n: graph.moves(n) for n in range(len(waiting))})
+    order = [node for layer in layers(graph) for node in layer]
+    if not order:
+        start = next(min(g) for g in components([0], graph.successors) if is_cycle(graph, g))
+        every_move = {node: graph.moves(node) for node in range(len(graph.states))}
+        cycle = shortest_cycle(graph, start, every_move)
         raise Endless(
             f"A game that uses `sees` must not come back to a state, as in this cycle: {cycle}. "
             "Count the rounds in the state, and end the game after the last."

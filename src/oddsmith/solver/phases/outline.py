@@ -14,11 +14,10 @@ from oddsmith.numbers import as_count, error_of
 from oddsmith.solver import cycles
 from oddsmith.solver.gains import separate
 from oddsmith.solver.graph import Graph, explore, shown
-from oddsmith.solver.phase_rules import Move, Phase, Tally
-from oddsmith.solver.rules import Choice, End, Gain, Rule
+from oddsmith.solver.rules import Choice, End, Gain, Move, Phase, Rule, Tally
 
 
-class Dice:
+class DicePhase:
     """A phase, explored: its graph, and the rolls that it can end with."""
 
     def __init__(self, rule: Rule, start: Hashable) -> None:
@@ -48,7 +47,7 @@ class Scoring:
 class Menu(NamedTuple):
     """A state's phase, and a scoring for each of the state's moves in the outline's graph."""
 
-    dice: Dice
+    dice: DicePhase
     scorings: list[Scoring]
 
 
@@ -67,7 +66,7 @@ class Outline:
         self.tally: Tally | None = None
         self.inexact = False  # Whether any points carry an error.
         self.menus: dict[Any, Menu] = {}
-        self._phases: dict[Any, Dice] = {}
+        self._phases: dict[Any, DicePhase] = {}
         self._steps = 0
         self._scoring, self._part = cache(self._tabulate), cache(_part)
         self.graph = explore(self._outline, start)
@@ -89,7 +88,7 @@ class Outline:
         lines = [line for move in phase.moves.values() for line in self._lines(dice, move)]
         scorings = [scoring for scoring, _ in lines]
         allowed = reduce(or_, (scoring.allowed for scoring in scorings), 0)
-        if stuck := (1 << len(dice.rolls)) - 1 - allowed:
+        if stuck := (1 << len(dice.rolls)) - 1 - allowed:  # A bit for each roll with no move.
             roll = shown(dice.rolls[stuck.bit_length() - 1])
             raise OddsError(
                 f"In the state {shown(state)}, no move is allowed for the roll {roll}. "
@@ -99,13 +98,13 @@ class Outline:
         thens = (_Then(then) if isinstance(then, Dist | Gain) else then for _, then in lines)
         return Choice(dict(enumerate(thens)), phase.player)
 
-    def _dice(self, phase: Phase) -> Dice:
+    def _dice(self, phase: Phase) -> DicePhase:
         try:
             dice = self._phases.get((phase.rule, phase.start))
         except TypeError:
             raise Misuse(f"A Phase starts at a hashable step, not {shown(phase.start)}.") from None
         if dice is None:
-            dice = self._phases[phase.rule, phase.start] = Dice(phase.rule, phase.start)
+            dice = self._phases[phase.rule, phase.start] = DicePhase(phase.rule, phase.start)
             self._steps += len(dice.graph.states)
             if self._steps > budget.current().states:
                 budget.refuse("states", "This game has too many phases (define their rule once)")
@@ -113,7 +112,7 @@ class Outline:
                 cycles.refuse_endless(dice.graph, range(len(dice.graph.states)))
         return dice
 
-    def _lines(self, dice: Dice, move: Move) -> list[tuple[Scoring, Any]]:
+    def _lines(self, dice: DicePhase, move: Move) -> list[tuple[Scoring, Any]]:
         """A move as one scoring for each thing that can follow it."""
         scoring = self._scoring(dice, move.score, move.adds)
         if not callable(move.then):
@@ -126,7 +125,7 @@ class Outline:
             parts[_Then(then) if isinstance(then, Dist) else then].append(result)
         return [(self._part(scoring, frozenset(part)), then) for then, part in parts.items()]
 
-    def _tabulate(self, dice: Dice, score: Any, adds: Any) -> Scoring:
+    def _tabulate(self, dice: DicePhase, score: Any, adds: Any) -> Scoring:
         budget.tick()
         results = [scored(score, adds, roll) for roll in dice.rolls]
         self.inexact |= any(error_of(result[0]) for result in results if result)
@@ -136,14 +135,14 @@ class Outline:
     def suits_floats(self) -> bool:
         """Whether the game has no cycles, and all its chances and points are exact."""
         graphs = [self.graph, *(dice.graph for dice in self._phases.values())]
-        if self.inexact or error_of(self.bonus) or any(g.errors or g.doubts for g in graphs):
+        if self.inexact or error_of(self.bonus) or any(g.errors or g.gain_errors for g in graphs):
             return False
-        return bool(self.layers) and all(map(_layers, graphs[1:]))
+        return bool(self.layers) and all(map(cycles.layers, graphs[1:]))
 
     @cached_property
     def layers(self) -> list[list[int]]:
-        """The nodes from the start onward, each after all that lead to it; none under a cycle."""
-        return _layers(self.graph)
+        """The outline's nodes in layers, from the start onward; empty if it has a cycle."""
+        return cycles.layers(self.graph)
 
     @cached_property
     def tallies(self) -> list[int]:
@@ -186,23 +185,6 @@ def scored(score: Any, adds: Any, roll: Any) -> tuple[Any, int] | None:
 
 def _part(scoring: Scoring, kept: frozenset[Any]) -> Scoring:
     return Scoring([result if result in kept else None for result in scoring.results])
-
-
-def _layers(graph: Graph) -> list[list[int]]:
-    waiting = [0] * len(graph.states)
-    for target in graph.targets:
-        waiting[target] += 1
-    layers = [[] if waiting[0] else [0]]
-    for layer in layers:
-        ready = []
-        for node in layer:
-            for target in graph.successors(node):
-                waiting[target] -= 1
-                if not waiting[target]:
-                    ready.append(target)
-        if ready:
-            layers.append(ready)
-    return [] if any(waiting) else layers
 
 
 def _require_open(graph: Graph) -> None:

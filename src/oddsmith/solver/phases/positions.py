@@ -6,12 +6,11 @@ from typing import Any
 
 from oddsmith.core import Dist
 from oddsmith.numbers import as_count
-from oddsmith.solver.phase_rules import Move, Phase, Position
 from oddsmith.solver.phases.outline import Outline, scored
-from oddsmith.solver.rules import Choice, End, Gain
+from oddsmith.solver.rules import Choice, End, Gain, Move, Phase, Position
 
 
-class Positions:
+class PositionRule:
     """A plain rule. Each position has one spelling, and is a bare state where that says it all."""
 
     def __init__(self, outline: Outline) -> None:

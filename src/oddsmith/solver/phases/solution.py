@@ -11,14 +11,14 @@ from oddsmith.core import Dist
 from oddsmith.errors import OddsError
 from oddsmith.numbers import bounded
 from oddsmith.report import number
+from oddsmith.solver.answers.solution import Solution, no_choice
 from oddsmith.solver.gains import as_exact
 from oddsmith.solver.graph import explore, shown
 from oddsmith.solver.phases.outline import Outline
-from oddsmith.solver.phases.positions import Positions, as_position
-from oddsmith.solver.rational import Precision
+from oddsmith.solver.phases.positions import PositionRule, as_position
 from oddsmith.solver.rules import Choice, End, Gain, Rule
-from oddsmith.solver.scores import Range, Scores
-from oddsmith.solver.solution import Solution
+from oddsmith.solver.values.scores import Range, Scores
+from oddsmith.solver.values.units import Precision
 
 _FEW_POSITIONS = 5_000  # So few are quick to list, which can give fractions.
 
@@ -31,7 +31,7 @@ def solve_phases(
     if precision != "exact" and outline.suits_floats:
         scores = Scores(outline.graph, known)
         scores.require()
-        if not scores.doubt and (precision == "rounded" or outline.positions() > _FEW_POSITIONS):
+        if not scores.error and (precision == "rounded" or outline.positions() > _FEW_POSITIONS):
             return Batched(outline, scores, known)
     return Listed(outline, precision, known)
 
@@ -41,7 +41,7 @@ class Listed(Solution):
 
     def __init__(self, outline: Outline, precision: Precision, known: Range | None) -> None:
         budget.require("states", outline.positions(), "Listing every position of this game")
-        self._positions = Positions(outline)
+        self._positions = PositionRule(outline)
         super().__init__(explore(self._positions.rule, outline.start), precision, known)
 
     def _node(self, state: Hashable) -> int:
@@ -55,12 +55,12 @@ class Batched(Solution):
     """Values and best moves from the table of states; any other question lists the positions."""
 
     def __init__(self, outline: Outline, scores: Scores, known: Range | None) -> None:
-        from oddsmith.solver.phases.values import Values  # NumPy is slow to load.
+        from oddsmith.solver.phases.values import ValueTable  # NumPy is slow to load.
 
         self._outline, self._known = outline, known
-        self._positions = Positions(outline)
+        self._positions = PositionRule(outline)
         try:
-            self._table = Values(outline, scores.by_node)
+            self._table = ValueTable(outline, scores.by_node)
         except OverflowError:
             raise OddsError("These points are too large for floats. Use exact=True.") from None
 
@@ -108,7 +108,7 @@ class Batched(Solution):
     def mix(self, seen: Hashable, player: int = 0) -> Dist[Any]:
         """One best move, as nothing is hidden."""
         if self._moves(seen)[0] != player:
-            raise OddsError(f"Player {player!r} has no choice in the state {shown(seen)}.")
+            raise no_choice(player, seen)
         return Dist({self.best(seen)[0]: 1})
 
     def _best_if_reached(self, state: Hashable) -> list[Any]:

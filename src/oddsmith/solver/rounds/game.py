@@ -10,15 +10,16 @@ from oddsmith.budget import current, metered
 from oddsmith.core import Dist
 from oddsmith.errors import Misuse
 from oddsmith.numbers import Number
+from oddsmith.solver.answers.solution import Solution
 from oddsmith.solver.cycles import Endless
 from oddsmith.solver.graph import shown
-from oddsmith.solver.linear import Costly
 from oddsmith.solver.rounds import values
 from oddsmith.solver.rounds.places import places_of
 from oddsmith.solver.rounds.turns import Turns
 from oddsmith.solver.rounds.unrolled import Unrolled
-from oddsmith.solver.solution import Solution
 from oddsmith.solver.solving import solve
+from oddsmith.solver.values.equations import Costly
+from oddsmith.solver.values.scores import as_range
 
 
 class Decision(NamedTuple):
@@ -71,7 +72,7 @@ class Rounds:
             )
         self._orders = order if isinstance(order, Dist) else Dist([order])
         self._rules = turn, start, places_of(tuple(self._orders.weights), opening), renew
-        self._opening, self._scores = opening, scores
+        self._opening, self._scores = opening, None if scores is None else as_range(scores)
         self._solved: Solution | None = None
 
     @cached_property
@@ -100,10 +101,15 @@ class Rounds:
     def value(self) -> Fraction:
         """The mean score with best play; alone, it is much quicker than the other answers."""
         quick = not (self._solved or self._opening or current().exact or self._orders.error)
-        if quick and self._turns.are_exact():
+        if quick and self._turns.are_exact() and self._scores_fit():
             with suppress(Costly, Endless):  # The general solver takes over, or shows the cycle.
                 return values.value(self._turns, self._orders)
         return self._solution().value
+
+    def _scores_fit(self) -> bool:
+        """Whether every end is within `scores`; the general solver names one that is not."""
+        known = self._scores
+        return not known or all(known[0] <= e.score <= known[1] for e in self._turns.ends.values())
 
     @property
     def ends(self) -> list[Any]:

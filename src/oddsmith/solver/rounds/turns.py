@@ -24,8 +24,8 @@ class Midturn:
     state: Any
 
 
-class Move(NamedTuple):
-    """The stops that a move can lead to, with their weights out of a total."""
+class Roll(NamedTuple):
+    """The stops that a move or a roll can lead to, with their weights out of a total."""
 
     stops: list[int]
     weights: list[int]
@@ -37,7 +37,7 @@ class Move(NamedTuple):
 class Step(NamedTuple):
     """What can happen at a stop: a player's named moves, or one roll and no `names`."""
 
-    moves: list[Move]
+    moves: list[Roll]
     names: tuple[Any, ...] = ()
     player: int = 0
 
@@ -140,12 +140,12 @@ class Turns:
             self.onward[stop] += move.stops
         return step
 
-    def _move(self, turn: str, result: Any) -> Move:
+    def _move(self, turn: str, result: Any) -> Roll:
         if not isinstance(result, Dist):
-            return Move([self._stop(result, turn)], [1], 1)
+            return Roll([self._stop(result, turn)], [1], 1)
         weights = result.weights
         stops = [self._stop(state, turn) for state in weights]
-        return Move(stops, list(weights.values()), result.total, result.error, result.complete)
+        return Roll(stops, list(weights.values()), result.total, result.error, result.complete)
 
     def are_exact(self) -> bool:
         """Whether every roll and every score is an exact number."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.core import Dist
 from oddsmith.solver.graph import shown
-from oddsmith.solver.rounds.turns import Move, Turns
+from oddsmith.solver.rounds.turns import Roll, Turns
 from oddsmith.solver.rules import Choice
 
 State: TypeAlias = tuple[str, int]
@@ -55,7 +55,7 @@ class Unrolled:
         if left:
             return int(stop not in self.turns.within)
         _, total, turns = self._round(stop)
-        return turns and Fraction(turns, total)
+        return Fraction(turns, total) if turns else 0
 
     def with_states(self, message: str) -> str:
         """A message of `solve`, with the rule's own states in place of the numbers of stops."""
@@ -65,7 +65,7 @@ class Unrolled:
             message,
         )
 
-    def _after(self, left: str, move: Move) -> Dist[State]:
+    def _after(self, left: str, move: Roll) -> Dist[State]:
         within, ends, later = self.turns.within, self.turns.ends, left[1:]
         states = [(left if s in within else "" if s in ends else later, s) for s in move.stops]
         cases = zip(states, move.weights, strict=True)

@@ -16,11 +16,12 @@ from typing import TypeAlias
 from oddsmith.budget import tick
 from oddsmith.core import Dist
 from oddsmith.numbers import bounded, round_up
-from oddsmith.solver import cycles, rational
+from oddsmith.solver import cycles
 from oddsmith.solver.gains import as_exact
 from oddsmith.solver.graph import Graph
-from oddsmith.solver.linear import Costly
-from oddsmith.solver.rounds.turns import Move, Step, Turns
+from oddsmith.solver.rounds.turns import Roll, Step, Turns
+from oddsmith.solver.values import rational
+from oddsmith.solver.values.equations import Costly
 
 _BITS = 192
 _ONE = 1 << _BITS
@@ -34,7 +35,7 @@ _LARGEST_CYCLE = 400  # With more states, the general solver is quicker.
 # each value within. A row is a stop's moves, and whether it takes the lowest.
 _Option: TypeAlias = tuple[list[int], int, list[tuple[int, int]]]
 _Row: TypeAlias = tuple[list[_Option], int]
-_NEVER = Step([Move([], [], 1)])  # A turn that is never taken at a stop may be worth anything.
+_NEVER = Step([Roll([], [], 1)])  # A turn that is never taken at a stop may be worth anything.
 
 
 def value(turns: Turns, orders: Dist[str]) -> Fraction:
@@ -77,7 +78,7 @@ class _Values:
         elif not (self._settle_rolls(group) or self._settle_position(group)):
             self._settle_cycle(group)
 
-    def _outside(self, turn: str, move: Move) -> list[int]:
+    def _outside(self, turn: str, move: Roll) -> list[int]:
         if not move.stops:
             return [0] * len(self.places.own[turn])
         places = zip(*map(self.arriving[turn].__getitem__, move.stops), strict=True)
@@ -231,11 +232,7 @@ class _Values:
             if leaving := total - sum([weight for _, weight in edges]):
                 edges.append((len(states) + len(exits), leaving))
                 exits.append(way_out // leaving)
-            for target, weight in edges:
-                graph.targets.append(target)
-                graph.weights.append(weight)
-            graph.totals.append(total)
-            graph.first_edge.append(len(graph.targets))
+            graph.add_move([to for to, _ in edges], [weight for _, weight in edges], total)
 
         for place, stop in states:
             if place:

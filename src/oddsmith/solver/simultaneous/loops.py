@@ -6,6 +6,7 @@ other's best replies (Hoffman and Karp), which is slow but steady. None of that 
 truth lies between what each player's mixes get against the best replies to them.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from math import inf
@@ -19,23 +20,23 @@ from oddsmith.numbers import round_up
 from oddsmith.solver import cycles
 from oddsmith.solver.cycles import Endless
 from oddsmith.solver.graph import Graph, shown
-from oddsmith.solver.programs import to_fmpq, to_fraction
-from oddsmith.solver.rational import Precision
-from oddsmith.solver.simultaneous.matrices import (
+from oddsmith.solver.mixes.matrices import (
     Mix,
     against,
     assured,
-    equilibrium,
     pure,
+    solve_matrix,
     widened,
 )
-from oddsmith.solver.simultaneous.stages import Stages, stage
-from oddsmith.solver.solution import Solution
+from oddsmith.solver.mixes.stages import Stages, stage
+from oddsmith.solver.values.scores import Scores
+from oddsmith.solver.values.units import Precision, Values, to_fmpq, to_fraction
 
 _TARGET = 1e-9  # The widest bound that is accepted, as a share of the largest value.
-_NEAR = 2.0**-36
-_SETTLED = 2.0**-100
-_MIX_BITS, _SHORT_BITS = 112, 64
+_NEAR = 2.0**-36  # A misfit this small is worth trying to prove,
+_SETTLED = 2.0**-100  # and one this small is not worth improving.
+_MIX_BITS = 112  # The weights of a mix are cut to this length.
+_SHORT_BITS = 64  # With longer weights than this, values are rounded.
 _NEWTON_STEPS, _STEADY_STEPS = 120, 60
 _END_IT = "Add a rule that ends it, such as a draw or a limit on the rounds."
 
@@ -47,7 +48,7 @@ class Loop:
         self.stages, self.precision = stages, precision
         self.at = {node: stage(stages.graph, node) for node in nodes}
         self.noise = 0.0  # The rounding in the latest values.
-        self.scale = 1.0
+        self.scale = 1.0  # The size of the largest value, and at least 1.
         for node, (names, _) in self.at.items():
             stages.mixes[node] = [1] * len(names[0]), [1] * len(names[1])
 
@@ -72,19 +73,19 @@ class Loop:
     def _name(self) -> str:
         return shown(self.stages.graph.states[min(self.at)])
 
-    def _solved(self, *fixed: int, precision: Precision | None = None) -> tuple[Graph, Solution]:
+    def _solved(self, *fixed: int, precision: Precision | None = None) -> tuple[Graph, Values]:
         """The game in which these players keep to their mixes; rounded if those are long."""
         plain = self.stages.fixing(fixed, self.at)
         precision = precision or ("rounded" if max(plain.totals) >> _SHORT_BITS else "cheap")
-        return plain, Solution(plain, precision, None)
+        return plain, Scores(plain, None).values(precision)
 
-    def _adopt(self, *fixed: int, precision: Precision | None = None) -> tuple[Graph, Solution]:
+    def _adopt(self, *fixed: int, precision: Precision | None = None) -> tuple[Graph, Values]:
         """Take the values of the game in which these players keep to their mixes."""
-        plain, game = self._solved(*fixed, precision=precision)
-        values = [game._values.at(plain.nodes[node]) for node in self.at]
+        plain, solved = self._solved(*fixed, precision=precision)
+        values = [solved.at(plain.nodes[node]) for node in self.at]
         self._enter(values)
-        self.noise, self.scale = game._error, max(1.0, round_up(max(map(abs, values))))
-        return plain, game
+        self.noise, self.scale = solved.error, max(1.0, round_up(max(map(abs, values))))
+        return plain, solved
 
     def _enter(self, values: list[Fraction]) -> None:
         for node, value in zip(self.at, values, strict=True):
@@ -92,19 +93,19 @@ class Loop:
 
     def _settle_turns(self) -> float:
         """Nobody picks at once here, so no mixing is needed."""
-        plain, game = self._adopt(precision=self.precision)
+        plain, solved = self._adopt(precision=self.precision)
         for node, here in self.at.items():
-            move = game._values.policy[plain.nodes[node]] - plain.first_move[plain.nodes[node]]
+            move = solved.policy[plain.nodes[node]] - plain.first_move[plain.nodes[node]]
             mine, yours = (pure(min(move, len(names) - 1), len(names)) for names in here.names)
             self.stages.mixes[node] = mine, yours
-        return game._error
+        return solved.error
 
     def _respond(self) -> float:
         """Take the best mixes for the values, and say how far the values are from fitting them."""
         stages, misfit = self.stages, fmpq(0)
         for node in self.at:
             tick()
-            value, stages.mixes[node] = equilibrium(stages.matrix(node))
+            value, stages.mixes[node] = solve_matrix(stages.matrix(node))
             misfit = max(misfit, abs(value - stages.values[node]))
         return round_up(to_fraction(misfit))
 
@@ -115,7 +116,8 @@ class Loop:
 
     def _slack(self, doubt: float) -> Any:
         """How close two values must be to count as tied."""
-        return fmpq(*(doubt and 8 * doubt + self.scale * 2.0**-80).as_integer_ratio())
+        slack = 8 * doubt + self.scale * 2.0**-80 if doubt else 0.0
+        return fmpq(*slack.as_integer_ratio())
 
     def _widen(self, doubt: float) -> None:
         """Play every move that is as good as the best, which ends the game if anything does."""
@@ -161,7 +163,7 @@ class Loop:
         self._adopt(player)
         for node in self.at:
             matrix = stages.matrix(node)
-            replies, better = against(matrix, player), equilibrium(matrix)[1]
+            replies, better = against(matrix, player), solve_matrix(matrix)[1]
             gain = assured(replies, better[player]) - assured(replies, mixes[node][player])
             if gain > self._slack(self.noise + _SETTLED):
                 mixes[node] = tuple(map(_shortened, better))
@@ -185,7 +187,7 @@ class Loop:
     def _prove(self) -> float:
         """The most by which either player's mixes can fall short of the values."""
         misfit = self._snap()
-        doubt = misfit and misfit + self.noise
+        doubt = misfit + self.noise if misfit else 0.0
         with suppress(Endless):
             gap, staller = self._check(doubt)
             if staller is None:
@@ -208,17 +210,19 @@ class Loop:
         self._solved(0, 1)  # The mixes must end the game.
         gap, staller = 0.0, None
         for player in (0, 1):
-            plain, game = self._solved(player, precision=None if doubt else self.precision)
-            gap = max(gap, distance(self.stages, plain, game, self.at))
-            if self._is_held(player, plain, game, to_fraction(self._slack(doubt + game._error))):
+            plain, solved = self._solved(player, precision=None if doubt else self.precision)
+            gap = max(gap, distance(self.stages, plain, solved, self.at))
+            if self._is_held(player, plain, solved, to_fraction(self._slack(doubt + solved.error))):
                 staller = 1 - player
         return gap, staller
 
-    def _is_held(self, player: int, plain: Graph, game: Solution, slack: Fraction) -> bool:
+    def _is_held(self, player: int, plain: Graph, solved: Values, slack: Fraction) -> bool:
         """Whether best replies can stall where the player has a way out, but does not take it."""
         graph, ours = self.stages.graph, {plain.nodes[node]: node for node in self.at}
         tied = {
-            place: [m for m, cost in game._costs(place).items() if game._values.read(cost) <= slack]
+            place: [
+                m for m, cost in solved.costs(plain, place).items() if solved.read(cost) <= slack
+            ]
             for place in ours
         }
         for stall in cycles.stalls(plain, tied):
@@ -231,10 +235,10 @@ class Loop:
         return False
 
 
-def distance(stages: Stages, plain: Graph, game: Solution, nodes: Any) -> float:
+def distance(stages: Stages, plain: Graph, solved: Values, nodes: Iterable[int]) -> float:
     """The farthest that the true values of a plain game can be from ours, at these nodes."""
-    gaps = (game._values.at(plain.nodes[node]) - to_fraction(stages.values[node]) for node in nodes)
-    return round_up(max(map(abs, gaps)) + Fraction(game._error))
+    gaps = (solved.at(plain.nodes[node]) - to_fraction(stages.values[node]) for node in nodes)
+    return round_up(max(map(abs, gaps)) + Fraction(solved.error))
 
 
 def _shortened(mix: Mix) -> Mix:

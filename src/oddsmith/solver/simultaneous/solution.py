@@ -11,24 +11,32 @@ from typing import Any
 
 from flint import fmpq
 
-from oddsmith.budget import metered, progress, require, tick
+from oddsmith.budget import metered, progress, tick
 from oddsmith.core import Dist
 from oddsmith.core.dist.rounding import too_costly
 from oddsmith.errors import OddsError, Unknown
 from oddsmith.numbers import round_up
 from oddsmith.order import ascending
 from oddsmith.report import Column, Table
-from oddsmith.solver import cycles, tables
+from oddsmith.solver import cycles
+from oddsmith.solver.answers import tables
+from oddsmith.solver.answers.habits import Habit, keeping_to
+from oddsmith.solver.answers.play import Play
+from oddsmith.solver.answers.solution import Solution, no_choice
 from oddsmith.solver.graph import Graph, shown
-from oddsmith.solver.habits import Habit, keeping_to
-from oddsmith.solver.play import Play
-from oddsmith.solver.programs import to_fmpq
-from oddsmith.solver.rational import UNITS, Amounts, Precision, Values
-from oddsmith.solver.scores import Range, Scores
+from oddsmith.solver.mixes.matrices import solve_matrix
+from oddsmith.solver.mixes.stages import Stages, stage
 from oddsmith.solver.simultaneous.loops import Loop, distance
-from oddsmith.solver.simultaneous.matrices import equilibrium
-from oddsmith.solver.simultaneous.stages import Stages, stage
-from oddsmith.solver.solution import Solution
+from oddsmith.solver.values.scores import Range, Scores
+from oddsmith.solver.values.units import (
+    UNITS,
+    Amounts,
+    Precision,
+    Values,
+    precision_for,
+    require_digits,
+    to_fmpq,
+)
 
 
 def _settle(stages: Stages, scores: Amounts, precision: Precision) -> float:
@@ -41,7 +49,7 @@ def _settle(stages: Stages, scores: Amounts, precision: Precision) -> float:
         node = nodes[0]
         if node in scores:
             values[node] = to_fmpq(scores[node])
-        elif len(nodes) > 1 or node in graph.successors(node):
+        elif cycles.is_cycle(graph, nodes):
             error = round_up(error + Loop(stages, nodes, precision).settle())
             if error and precision == "exact":
                 raise Unknown(
@@ -50,12 +58,12 @@ def _settle(stages: Stages, scores: Amounts, precision: Precision) -> float:
                     "a proven bound."
                 )
         else:
-            values[node], stages.mixes[node] = equilibrium(stages.matrix(node))
+            values[node], stages.mixes[node] = solve_matrix(stages.matrix(node))
         for node in nodes:
             bits = values[node].height_bits()
             work += bits
             if precision == "exact":
-                require("digits", bits * 0.302, "An exact answer")
+                require_digits(bits)
             elif error or too_costly(bits, work, reducing=True):
                 rounded = True
             if rounded and values[node].q > UNITS:
@@ -69,15 +77,15 @@ class SimultaneousSolution(Solution):
 
     def __init__(self, graph: Graph, precision: Precision, scores: Range | None) -> None:
         self._graph, self._onward = graph, {}
-        self._precision = "rounded" if graph.errors and precision == "cheap" else precision
+        self._precision = precision_for(graph, precision)
         self._scores = Scores(graph, scores)
         self._scores.require()
         self._stages = stages = Stages(graph)
         shortfall = _settle(stages, self._scores.by_node, self._precision)
-        if graph.errors or graph.doubts or self._scores.doubt:
+        if graph.errors or graph.gain_errors or self._scores.error:
             nodes = range(len(graph.states))
             for plain in stages.fixing([0]), stages.fixing([1]):
-                replies = Solution(plain, "rounded", self._scores.known)
+                replies = Scores(plain, self._scores.known).values("rounded")
                 shortfall = max(shortfall, distance(stages, plain, replies, nodes))
         # A player who leaves their mix can gain their own shortfall, and the other's too.
         self._error = 2 * shortfall
@@ -87,13 +95,12 @@ class SimultaneousSolution(Solution):
         """How often a player makes each move in a state."""
         graph, node = self._graph, self._node(seen)
         if player not in self._pickers(node):
-            raise OddsError(f"Player {player!r} has no choice in the state {shown(seen)}.")
+            raise no_choice(player, seen)
         names, weights = stage(graph, node).names[player], self._stages.mixes[node][player]
         return Dist({name: w for name, w in zip(names, weights, strict=True) if w})
 
     def _pickers(self, node: int) -> list[int]:
-        graph = self._graph
-        return [0, 1] if node in graph.simultaneous else [graph.players[node]] * graph.choices[node]
+        return [player for player, _, _ in self._graph.choosers(node)]
 
     def best(self, state: Hashable) -> list[Any]:
         """As for any game, in a state where one player picks."""
@@ -137,8 +144,7 @@ class SimultaneousSolution(Solution):
         """How often each player should make each move, wherever either has a choice."""
         graph = self._graph
         rows: list[list[Any]] = []
-        deciding = (state for node, state in enumerate(graph.states) if len(graph.moves(node)) > 1)
-        for state in ascending(list(filter(where, deciding))):
+        for state in ascending(list(filter(where, graph.deciding()))):
             tick()
             for player in self._pickers(graph.nodes[state]):
                 rows.append([str(state), player, tables.shares(self.mix(state, player))])

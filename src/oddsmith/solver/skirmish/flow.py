@@ -7,15 +7,15 @@ No ending then gets more than its due, and what they together lack of 1 bounds t
 import numpy as np
 
 from oddsmith.budget import tick
+from oddsmith.solver.arrays import ROUNDING, Array
 from oddsmith.solver.skirmish.orders import Order
 from oddsmith.solver.skirmish.playbook import END, START
-from oddsmith.solver.skirmish.positions import Array
 from oddsmith.solver.skirmish.turns import CLOSED
-from oddsmith.solver.skirmish.values import ROUNDING, Values
+from oddsmith.solver.skirmish.values import BestPlay
 
-UNITS = 2**62  # In a chance of 1.
-_ALL = np.int64(UNITS)  # In a browser, NumPy would take a plain integer to have 32 bits.
-_SETTLED = UNITS >> 44  # A batch is left once less than this is still going round in it.
+FLOW_UNITS = 2**62  # In a chance of 1.
+_ALL = np.int64(FLOW_UNITS)  # In a browser, NumPy would take a plain integer to have 32 bits.
+_SETTLED = FLOW_UNITS >> 44  # A batch is left once less than this is still going round in it.
 _SELDOM = 1e-9  # A choice met less often than this is not recorded.
 
 
@@ -25,7 +25,7 @@ class Flow:
     `error` is the most that the chances of one step are off.
     """
 
-    def __init__(self, solved: Values, start: int, error: float) -> None:
+    def __init__(self, solved: BestPlay, start: int, error: float) -> None:
         self._solved, self._error = solved, error
         self._arrivals = [np.zeros(best.shape, np.int64) for best in solved.best]
         self._choices, self._visits = [np.zeros((0, 4), np.intp)], [np.zeros(0)]
@@ -53,7 +53,7 @@ class Flow:
         waiting: dict[Order, Array] = {(): at_round[None]}  # By place, stage and position.
         rows: dict[Order, Array] = {}
         layers: dict[Order, list[tuple[Array, list[tuple[Array, Array]]]]] = {}
-        for place, column in solved.rounds.columns.items():
+        for place, column in solved.orders.columns.items():
             player, turn = place[0], solved.turns[place[0]]
             waiting[place] = arrivals[player][:, :, column].copy()
             rows[place], layers[place] = np.full(waiting[place].shape, CLOSED), []
@@ -69,7 +69,7 @@ class Flow:
             for order, chance in chances.items():
                 _add(waiting[order][START], renewed, waiting[()][0] * self._lowered(chance))
             waiting[()][:] = 0
-            for place in reversed(solved.rounds.places):
+            for place in reversed(solved.orders.places):
                 tick()
                 here = waiting[place]
                 for stages, staying in reversed(layers[place]):
@@ -85,16 +85,16 @@ class Flow:
             has_choice = np.zeros((turn.size, len(batch)), bool)
             for stages, menu in zip(turn.layers, menus[player], strict=True):
                 has_choice[stages] = np.count_nonzero(menu != CLOSED, axis=1) > 1
-            for column, place in enumerate(solved.rounds.of_player[player]):
-                stages, at = np.nonzero(has_choice & (visits[place] > _SELDOM * UNITS))
+            for column, place in enumerate(solved.orders.of_player[player]):
+                stages, at = np.nonzero(has_choice & (visits[place] > _SELDOM * FLOW_UNITS))
                 self._choices.append(
                     np.stack(np.broadcast_arrays(player, stages, batch[at], column), 1)
                 )
-                self._visits.append(visits[place][stages, at] / UNITS)
+                self._visits.append(visits[place][stages, at] / FLOW_UNITS)
 
     def _leave(self, place: Order, batch: Array, rows: Array, visits: Array, sweeps: int) -> None:
         turn, arrivals = self._solved.turns[place[0]], self._arrivals[place[0]]
-        column, met = self._solved.rounds.columns[place], visits > 0
+        column, met = self._solved.orders.columns[place], visits > 0
         amounts, positions = visits[met], np.broadcast_to(batch, met.shape)[met]
         for which, nodes, chances in turn.reached(turn.leave, rows[met], positions):
             leaving = amounts[which] * self._lowered(chances, sweeps)

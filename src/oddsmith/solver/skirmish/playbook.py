@@ -43,7 +43,7 @@ States: TypeAlias = tuple[int, ...]  # The number of each of some pieces' states
 
 
 class Numbering:
-    """Values, numbered in the order in which they are first met."""
+    """BestPlay, numbered in the order in which they are first met."""
 
     def __init__(self, *values: Hashable) -> None:
         self.values: list[Any] = list(values)
@@ -97,7 +97,7 @@ class Playbook:
         self.error = 0.0  # The most that the chances of one action are off.
         everyone = tuple(piece for piece, state in enumerate(self.start) if state != OUT)
         # With everyone standing the rules show nearly their whole size, so a refusal comes early.
-        self.standings = [everyone] * self.goes_on(everyone)
+        self.standings = [everyone] if self.goes_on(everyone) else []
         self._explore()
         subsets = (sum(kept, ()) for kept in product(*(((piece,), ()) for piece in everyone)))
         self.standings = list(filter(self.goes_on, subsets))
@@ -109,8 +109,9 @@ class Playbook:
 
     def _explore(self) -> None:
         """Go through all that is known, until that turns up no new state or stage."""
-        size = None
-        while size != (size := (sum(map(len, self.states)), sum(map(len, self.menus)))):
+        before = None
+        while (size := sum(map(len, self.states)) + sum(map(len, self.menus))) != before:
+            before = size
             self._check_size()
             for player in (0, 1):
                 pending = [(START, standing) for standing in self.standings]
@@ -138,9 +139,8 @@ class Playbook:
             return menu
         tick()
         menu, known = {}, self.results[player]
-        for name, action in self._moves(
-            player, self.stages[player].values[stage], standing
-        ).items():
+        actions = self._moves(player, self.stages[player].values[stage], standing)
+        for name, action in actions.items():
             pieces = set(action.pieces)
             if len(pieces) < len(action.pieces) or not pieces.issubset(standing):
                 raise Misuse(

@@ -8,15 +8,13 @@ position's level is the sum of its pieces' ranks. No action raises the level.
 
 from collections.abc import Iterator
 from math import prod
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from oddsmith.solver.arrays import Array
 from oddsmith.solver.cycles import components
 from oddsmith.solver.skirmish.playbook import OUT, Playbook
-
-Array: TypeAlias = NDArray[Any]
 
 
 class Positions:

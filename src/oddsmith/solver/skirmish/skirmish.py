@@ -61,15 +61,16 @@ class Skirmish:
             raise OddsError(
                 "This fight is solved to a proven bound only. Do not ask for exact figures."
             )
-        everyone = tuple(n for n, state in enumerate([*sides[0], *sides[1]]) if state is not None)
+        pieces = [*sides[0], *sides[1]]
+        everyone = tuple(n for n, state in enumerate(pieces) if state is not None)
         turns = max(map(len, Orders(rounds, [everyone]).of_player))
         self._book = Playbook(moves, sides, renew or (lambda state: state), turns, fights)
-        from oddsmith.solver.skirmish.values import Values  # NumPy is slow to load.
+        from oddsmith.solver.skirmish.values import BestPlay  # NumPy is slow to load.
 
-        self._solved = Values(self._book, Orders(rounds, self._book.standings))
-        self._start = self._number([*sides[0], *sides[1]])
+        self._solved = BestPlay(self._book, Orders(rounds, self._book.standings))
+        self._start = self._number(pieces)
         self.error = self._solved.error
-        self.value = self.value_at([*sides[0], *sides[1]])
+        self.value = self.value_at(pieces)
 
     def _number(self, states: Sequence[Hashable]) -> int:
         known = self._book.states
@@ -95,16 +96,16 @@ class Skirmish:
     def _flow(self) -> "Flow":
         from oddsmith.solver.skirmish.flow import Flow
 
-        return Flow(self._solved, self._start, self._book.error + self._solved.rounds.error)
+        return Flow(self._solved, self._start, self._book.error + self._solved.orders.error)
 
     @cached_property
     def outcomes(self) -> Dist[tuple[Any, ...]]:
         """The states of all the pieces at the end. The very rarest ends may be left unlisted."""
-        from oddsmith.solver.skirmish.flow import UNITS
+        from oddsmith.solver.skirmish.flow import FLOW_UNITS
 
         ends = zip(self._solved.positions.ends.tolist(), self._flow.endings.tolist(), strict=True)
         cases = [(self._states(position), units) for position, units in ends if units]
-        lacking = Fraction(UNITS - sum(units for _, units in cases), UNITS)
+        lacking = Fraction(FLOW_UNITS - sum(units for _, units in cases), FLOW_UNITS)
         return Dist.mix(cases, round_up(lacking), complete=False)
 
     def choices(self, most: int = 20_000) -> Iterator[StageChoice]:
@@ -124,8 +125,7 @@ class Skirmish:
                 gains = {name: -x if player else x for name, x in named if not isnan(x)}
                 best = max(gains.values())
                 # Moves that the bounds cannot tell apart are equally good.
-                costs = {
-                    name: (best - x) * (best - x > 2 * self.error) for name, x in gains.items()
-                }
+                close = 2 * self.error
+                costs = {name: best - x if best - x > close else 0.0 for name, x in gains.items()}
                 stage_met = book.stages[player].values[stage]
                 yield StageChoice(player, stage_met, self._states(position), float(times), costs)

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oddsmith.solver.arrays import Array
 from oddsmith.solver.cycles import components
 from oddsmith.solver.skirmish.playbook import END, START, Playbook, Results
-from oddsmith.solver.skirmish.positions import Array, Positions
+from oddsmith.solver.skirmish.positions import Positions
 
 CLOSED, PASS = 0, 1  # The rows of a move that is not open, and of ending the turn for want of one.
 Outcome = tuple[int, int, float]  # The next stage, the change in the position's number, the chance.

@@ -13,13 +13,13 @@ import numpy as np
 
 from oddsmith.budget import progress, require, tick
 from oddsmith.numbers import round_up
+from oddsmith.solver.arrays import ROUNDING, Array
 from oddsmith.solver.cycles import Endless
 from oddsmith.solver.skirmish.orders import Order, Orders
 from oddsmith.solver.skirmish.playbook import END, START, Playbook
-from oddsmith.solver.skirmish.positions import Array, Positions
+from oddsmith.solver.skirmish.positions import Positions
 from oddsmith.solver.skirmish.turns import CLOSED, Turn
 
-ROUNDING = 2.0**-52
 _CLOSE = 2e-11  # Bounds this close are not narrowed further.
 _APART = 1e-7  # Bounds that stop further apart than this belong to a fight with no end.
 _MOVES_A_BATCH = 150_000  # So that a batch stays in the processor's cache.
@@ -43,14 +43,14 @@ class _Layer(NamedTuple):
         return total if self.staying else np.broadcast_to(total, (len(bounds), *total.shape))
 
 
-class Values:
+class BestPlay:
     """`values[player][node, column]` is player 0's chance, within `error`; `best` has the moves."""
 
-    def __init__(self, book: Playbook, rounds: Orders) -> None:
-        self.rounds, self.positions = rounds, Positions(book)
+    def __init__(self, book: Playbook, orders: Orders) -> None:
+        self.orders, self.positions = orders, Positions(book)
         self.turns = [Turn(book, self.positions, player) for player in (0, 1)]
         self.values, self.best = [], []
-        for turn, places in zip(self.turns, rounds.of_player, strict=True):
+        for turn, places in zip(self.turns, orders.of_player, strict=True):
             values = np.zeros((turn.size, self.positions.count, len(places)))
             values[:, self.positions.ends] = self.positions.scores[:, None]
             self.values.append(values.reshape(turn.size * self.positions.count, len(places)))
@@ -58,7 +58,7 @@ class Values:
         self.at_round = np.zeros(self.positions.count)
         self.at_round[self.positions.ends] = self.positions.scores
         terms = max(len(turn.stay.chances) + len(turn.leave.chances) for turn in self.turns)
-        slack = (terms + len(rounds.chances) + 2) * ROUNDING + book.error + rounds.error
+        slack = (terms + len(orders.chances) + 2) * ROUNDING + book.error + orders.error
         self._outward = np.array([-slack, slack]).reshape(2, 1, 1)
         moves = sum(sum(turn.widths) for turn in self.turns)
         self.levels = self.positions.levels(1 + _MOVES_A_BATCH // moves)
@@ -68,13 +68,14 @@ class Values:
             progress("Solving the fight", done, len(self.levels))
             self.error = round_up(self.error + max(map(self._solve, level)) / 2 + ROUNDING)
             # Healing, or attacks that seldom wound, can take many times the usual sweeps.
-            if solved < sample <= (solved := solved + sum(map(len, level))):
+            before, solved = solved, solved + sum(map(len, level))
+            if before < sample <= solved:
                 require("seconds", book.seconds(self._swept / solved), "This fight")
 
     def round_starts(self, batch: Array) -> tuple[Array, dict[Order, Array]]:
         """Where in its batch each position starts a round, and the chance of each order there."""
         standing = self.positions.standing[batch]
-        chances = {order: np.take(each, standing) for order, each in self.rounds.chances.items()}
+        chances = {order: np.take(each, standing) for order, each in self.orders.chances.items()}
         return self.positions.place[self.positions.renewed[batch]], chances
 
     def _layer(self, player: int, stages: Array, batch: Array) -> _Layer:
@@ -95,7 +96,7 @@ class Values:
             for player, turn in enumerate(self.turns)
         ]
         # By place, bound, stage and position. The place () is the start of a round.
-        sizes = {(): 1} | {place: self.turns[place[0]].size for place in self.rounds.places}
+        sizes = {(): 1} | {place: self.turns[place[0]].size for place in self.orders.places}
         bounds = {place: np.zeros((2, size, len(batch))) for place, size in sizes.items()}
         for each in bounds.values():
             each[1] = 1
@@ -104,7 +105,8 @@ class Values:
             self._sweep(layers, bounds, *starts)
             self._swept += len(batch)
             gaps = [high - low for low, high in bounds.values()]
-            gap, before, room = max(each.max() for each in gaps), room, sum(map(np.sum, gaps))
+            gap = max(each.max() for each in gaps)
+            before, room = room, sum(map(np.sum, gaps))
             if gap < _CLOSE or room >= before:
                 break
         if gap > _APART:
@@ -123,9 +125,9 @@ class Values:
         chances: dict[Order, Array],
     ) -> None:
         """Go back through one round."""
-        for place in self.rounds.places:
+        for place in self.orders.places:
             tick()
-            here, column = bounds[place], self.rounds.columns[place]
+            here, column = bounds[place], self.orders.columns[place]
             here[:, END] = bounds[place[1:]][:, START]
             pick = np.minimum if place[0] else np.maximum
             for layer in layers[place[0]]:
@@ -136,7 +138,7 @@ class Values:
 
     def _keep(self, batch: Array, layers: list[list[_Layer]], bounds: dict[Order, Array]) -> None:
         self.at_round[batch] = bounds[()].mean(axis=0)[0]
-        for player, places in enumerate(self.rounds.of_player):
+        for player, places in enumerate(self.orders.of_player):
             best = self.best[player]
             moves = np.zeros((len(best), len(batch), len(places)), best.dtype)
             means = np.zeros(moves.shape)

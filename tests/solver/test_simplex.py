@@ -5,7 +5,7 @@ import random
 import pytest
 from scipy.optimize import linprog
 
-from oddsmith.solver.programs import maximise
+from oddsmith.solver.mixes.simplex import maximise
 
 
 @pytest.mark.parametrize("seed", range(4))

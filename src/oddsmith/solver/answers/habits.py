@@ -20,6 +20,16 @@ def check_habit(strategy: Habit, player: int | None) -> None:
         raise Misuse(f"A strategy is a function or a dict that gives moves, not {shown(strategy)}.")
 
 
+def covers(strategy: Habit, seen: Any) -> bool:
+    """Whether a strategy has a move for this; a dict may leave some out."""
+    return not isinstance(strategy, Mapping) or seen in strategy
+
+
+def pick_of(strategy: Habit, seen: Any) -> Any:
+    """The move that a strategy gives, or its `Dist` of moves."""
+    return strategy[seen] if isinstance(strategy, Mapping) else strategy(seen)
+
+
 def keeping_to(graph: Graph, strategy: Habit, player: int | None) -> Graph:
     """A game with nothing hidden, less the choices that the strategy makes."""
     check_habit(strategy, player)
@@ -31,8 +41,8 @@ def keeping_to(graph: Graph, strategy: Habit, player: int | None) -> Graph:
             return graph.ends.get(node) or Dist.mix([(graph.result(graph.first_move[node]), 1)])
         moves, mover = {graph.names[m]: m for m in graph.moves(node)}, graph.players[node]
         at_once = node in graph.simultaneous
-        left_out = isinstance(strategy, Mapping) and state not in strategy
-        if not (at_once or player in (None, mover)) or len(moves) == 1 or left_out:
+        ours = at_once or player in (None, mover)
+        if not (ours and len(moves) > 1 and covers(strategy, state)):
             results = {name: graph.result(move) for name, move in moves.items()}
             return Simultaneous(results) if at_once else Choice(results, mover)
 
@@ -46,7 +56,7 @@ def keeping_to(graph: Graph, strategy: Habit, player: int | None) -> Graph:
                 )
             return graph.result(moves[pick])
 
-        pick = strategy[state] if isinstance(strategy, Mapping) else strategy(state)
+        pick = pick_of(strategy, state)
         if at_once and player is not None:
             by_reply = defaultdict[Any, dict[Any, int]](dict)
             for pair, move in moves.items():

@@ -1,8 +1,8 @@
 """Solving a large cyclic game in floats, and proving how far off the answer can be.
 
 Components are gathered into batches, and each batch is solved by policy iteration with sparse
-linear algebra. Nothing about that answer v is trusted. Instead, a move's gain (the mean change of v
-when it is played) is worked out with a bound on its rounding, and a second solve finds a correction
+linear algebra. Nothing about that answer v is trusted. Instead, the mean change of v under each
+move is worked out with a bound on its rounding, and a second solve finds a correction
 w such that v + w strictly falls on average under every move of player 0 and the chosen moves of
 player 1. That is checked move by move, and proves that player 0 cannot get more than v + w. The
 same with the players swapped bounds the value from below.
@@ -18,13 +18,13 @@ from scipy.sparse import csr_array
 from oddsmith.budget import progress
 from oddsmith.numbers import round_up
 from oddsmith.solver import cycles
-from oddsmith.solver.batches import WIDE, Array, Batch, Layout, Unproven
+from oddsmith.solver.arrays import ROUNDING, WIDE, WIDE_ROUNDING, Array
 from oddsmith.solver.graph import Graph
-from oddsmith.solver.rational import UNITS, Amounts, Endings, Values
+from oddsmith.solver.values.batches import Batch, Layout, Unproven
+from oddsmith.solver.values.units import UNITS, Amounts, Endings, Values
 
 _TARGET = 1e-12
-_ROUNDING = 2.0**-52
-_WIDE_ROUNDING = float(np.finfo(WIDE).eps)
+Stall = tuple[Array, Array, Array]  # Its nodes, its moves, and all the tied moves of its nodes.
 
 
 def evaluate(graph: Graph, scores: Amounts, rewards: Amounts) -> Values:
@@ -35,13 +35,12 @@ def evaluate(graph: Graph, scores: Amounts, rewards: Amounts) -> Values:
         raise Unproven
     if not all(float(amount) for amount in rewards.values() if amount):  # Too small for a float.
         raise Unproven
-    as_written = rewards == graph.gains
+    own_gains = rewards == graph.gains
     values, above, below = np.zeros((3, len(graph.states)))
     places = layout.place[list(scores)]
     values[places] = list(map(float, scores.values()))
-    above[places] = list(
-        map({s: float(s - Fraction(float(s))) for s in distinct}.get, scores.values())
-    )
+    rounded_off = {score: float(score - Fraction(float(score))) for score in distinct}
+    above[places] = list(map(rounded_off.get, scores.values()))
     below -= above
     paid = np.zeros(len(graph.totals))
     paid[list(rewards)] = list(map(float, rewards.values()))
@@ -57,12 +56,14 @@ def evaluate(graph: Graph, scores: Amounts, rewards: Amounts) -> Values:
             _prove(batch, values, (above, below), reward, chosen, scale, [])
         except Unproven:
             for _ in range(2):  # In a long game, the first answer has lost many digits.
-                values[batch.span] += batch.system(chosen)(_gains(batch, values, reward)[0][chosen])
-            stalls = _level_stalls(graph, batch, values, reward, scale, as_written)
+                values[batch.span] += batch.system(chosen)(
+                    _changes(batch, values, reward)[0][chosen]
+                )
+            stalls = _level_stalls(graph, batch, values, reward, scale, own_gains)
             _prove(batch, values, (above, below), reward, chosen, scale, stalls)
     # The truth lies from values - below to values + above.
     shift = (above - below) / 2
-    spread = (above + below) / 2 + _ROUNDING * (np.abs(above) + np.abs(below))
+    spread = (above + below) / 2 + ROUNDING * (np.abs(above) + np.abs(below))
     error = round_up(float(spread.max()) + scale * 2.0**-80 + 4 / UNITS)
     if not error <= _TARGET * max(1, scale):
         raise Unproven
@@ -76,33 +77,30 @@ def _in_turn(layout: Layout, backward: bool = False) -> Iterator[Batch]:
         yield Batch(layout, span)
 
 
-def _gains(batch: Batch, values: Array, reward: Array) -> tuple[Array, Array]:
+def _changes(batch: Batch, values: Array, reward: Array) -> tuple[Array, Array]:
     """Each move's reward plus the mean change in value, and a bound on the rounding in that."""
     chances, firsts = batch.chances, batch.chances.indptr[:-1]
     before = np.repeat(values[batch.span][batch.owner], batch.widths)
     after = values.take(chances.indices)
     terms = np.subtract(after, before, dtype=WIDE)
     terms *= batch.weights
-    gains = (np.add.reduceat(terms, firsts) / batch.totals + reward).astype(float)
+    changes = (np.add.reduceat(terms, firsts) / batch.totals + reward).astype(float)
     sizes = np.add.reduceat(chances.data * np.abs(after - before), firsts) + np.abs(reward)
     # A term is rounded a few times by itself, and once more for each term that is added to it.
-    rounding = (batch.widths + 8) * _WIDE_ROUNDING * sizes
-    return gains, rounding + _ROUNDING * (4 * np.abs(gains) + np.abs(reward))
-
-
-Stall = tuple[Array, Array, Array]  # Its nodes, its moves, and all the tied moves of its nodes.
+    rounding = (batch.widths + 8) * WIDE_ROUNDING * sizes
+    return changes, rounding + ROUNDING * (4 * np.abs(changes) + np.abs(reward))
 
 
 def _level_stalls(
-    graph: Graph, batch: Batch, values: Array, reward: Array, scale: float, as_written: bool
+    graph: Graph, batch: Batch, values: Array, reward: Array, scale: float, own_gains: bool
 ) -> list[Stall]:
     """Find the stalls of tied moves, and give all the nodes of each exactly one value.
 
     No value can strictly fall all the way round a stall, but if it is level the moves within it
     gain exactly nothing, and the proof needs no more of them.
     """
-    gains, _ = _gains(batch, values, reward)
-    near = np.flatnonzero(batch.signs * gains > -scale * 2.0**-43)
+    changes, _ = _changes(batch, values, reward)
+    near = np.flatnonzero(batch.signs * changes > -scale * 2.0**-43)
     local = dict(zip(batch.moves[near].tolist(), near.tolist(), strict=True))
     tied = {n: [move for move in graph.moves(n) if move in local] for n in batch.nodes.tolist()}
     stalls = []
@@ -110,7 +108,7 @@ def _level_stalls(
         inner = np.array([local[move] for moves in stall.values() for move in moves])
         if reward[inner].any():
             raise Unproven
-        if len(stall) > 1 and as_written:
+        if len(stall) > 1 and own_gains:
             for node, _, waiting in cycles.standoffs(graph, {node: tied[node] for node in stall}):
                 if graph.gains:  # Whole numbers can tell whether the wait could be ended at all.
                     raise Unproven
@@ -131,14 +129,14 @@ def _prove(
     stalls: list[Stall],
 ) -> None:
     """Fill in how far above and below its values the truth can lie, or raise `Unproven`."""
-    gains, rounding = _gains(batch, values, reward)
+    changes, rounding = _changes(batch, values, reward)
     margin = scale * 2.0**-80  # Makes the fall strict, and covers any underflow.
     for side, correction in zip((1, -1), corrections, strict=True):
-        strict, allowed = np.ones(len(gains), bool), batch.signs == side
+        strict, allowed = np.ones(len(changes), bool), batch.signs == side
         allowed[chosen] = True
         for _, inner, tied in stalls:
             strict[inner], allowed[tied] = False, True
-        worst = np.where(allowed, side * gains + rounding, -np.inf)
+        worst = np.where(allowed, side * changes + rounding, -np.inf)
         correction[batch.span] = 0
         constants = batch.chances @ correction + worst + margin * strict
         own = batch.most(constants, chosen, margin / 4)
@@ -147,7 +145,7 @@ def _prove(
         correction[batch.span] = own
         after, before = batch.chances @ correction, own[batch.owner]
         sizes = 2 * max(np.abs(correction.take(batch.chances.indices)).max(), np.abs(own).max())
-        rise = worst + after - before + (batch.widths + 8) * _ROUNDING * sizes
+        rise = worst + after - before + (batch.widths + 8) * ROUNDING * sizes
         if not (rise[strict] < -margin / 4).all():
             raise Unproven
 
@@ -175,8 +173,8 @@ def endings(chain: Graph) -> Endings:
         np.add.at(arriving, shape.indices, chances * np.repeat(visits, batch.widths))
         np.add.at(additions, shape.indices, 1)
         error += float(np.abs(arriving[batch.span] - visits).sum())
-    error += float(((additions + 4) * arriving).sum()) * _WIDE_ROUNDING
-    error = round_up(2 * error + 2 * _ROUNDING)  # Scaling the shares to add up to 1 doubles it.
+    error += float(((additions + 4) * arriving).sum()) * WIDE_ROUNDING
+    error = round_up(2 * error + 2 * ROUNDING)  # Scaling the shares to add up to 1 doubles it.
     if not error <= _TARGET:
         raise Unproven
     shares = np.ldexp(arriving[layout.place[list(chain.ends)]].astype(float), 128).tolist()

@@ -1,4 +1,4 @@
-"""Small linear programs, solved exactly by the simplex method on sparse rows."""
+"""Small linear programs, solved exactly by the simplex method."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq
 
 from oddsmith.budget import tick
-from oddsmith.numbers import ratio
+from oddsmith.solver.values.units import to_fmpq, to_fraction
 
 Terms: TypeAlias = Mapping[Any, Fraction | int]  # The factor of each variable in a sum.
 Constraint: TypeAlias = tuple[Terms, Fraction | int]
@@ -15,16 +15,6 @@ _Row: TypeAlias = dict[int, Any]
 
 _CONSTANT, _SHORTFALL = -1, -2  # Columns that belong to no variable of the program.
 _PATIENCE = 30  # Steps without progress before Bland's rule, which is slow but cannot go round.
-
-
-def to_fmpq(number: Fraction | int) -> fmpq:
-    """A number as one of FLINT's fractions, which are the quickest to work with."""
-    return fmpq(number.numerator, number.denominator)
-
-
-def to_fraction(number: Any) -> Fraction:
-    """The reverse of `to_fmpq`."""
-    return ratio(int(number.numerator), int(number.denominator))
 
 
 class Optimum(NamedTuple):
@@ -72,6 +62,43 @@ def maximise(
     point = {name: read(rows.get(column, {})) for name, column in columns.items()}
     prices = [-read(goal, slack) for slack in range(size)]
     return Optimum(read(goal), point, prices[: len(at_most)], prices[len(at_most) :])
+
+
+def pack(matrix: list[list[int]]) -> tuple[fmpq, list[int], list[int]]:
+    """The most weight that the columns of a positive matrix can hold, with no row's sum past 1.
+
+    With it come the rows' prices and the columns' weights, in proportion. A small dense table of
+    whole numbers makes this ten times as quick as `maximise`, and a game may ask it at every state.
+    """
+    height, width = len(matrix), len(matrix[0])
+    rows = [*([*row, 1] for row in matrix), [-1] * width + [0]]
+    # The variable of each column and of each row; every entry is over the divisor.
+    across, down, divisor = list(range(width)), list(range(width, width + height)), 1
+    idle = False
+    while rising := [j for j in range(width) if rows[-1][j] < 0]:
+        if height > 8:
+            tick()
+        # The steepest column is quickest; after an idle step, Bland's rule keeps from going round.
+        j, i = min(rising, key=(across if idle else rows[-1]).__getitem__), -1
+        for k, row in enumerate(rows):
+            if row[j] > 0 and (
+                i < 0 or (row[-1] * rows[i][j], down[k]) < (rows[i][-1] * row[j], down[i])
+            ):
+                i = k
+        lead, pivot, idle = rows[i], rows[i][j], not rows[i][-1]
+        for k, row in enumerate(rows):
+            if k != i:
+                factor = row[j]
+                row[:] = [
+                    (a * pivot - factor * b) // divisor for a, b in zip(row, lead, strict=True)
+                ]
+                row[j] = -factor
+        lead[j], divisor, across[j], down[i] = divisor, pivot, down[i], across[j]
+    prices = dict(zip(across, rows[-1], strict=False))
+    amounts = {label: row[-1] for label, row in zip(down, rows, strict=False)}
+    row_prices = [prices.get(width + i, 0) for i in range(height)]
+    weights = [amounts.get(j, 0) for j in range(width)]
+    return fmpq(rows[-1][-1], divisor), row_prices, weights
 
 
 class _Tableau:

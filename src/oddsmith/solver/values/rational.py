@@ -7,68 +7,33 @@ error, however long play stays in it.
 """
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from fractions import Fraction
-from math import ceil, inf, lcm
+from math import inf, lcm
 from operator import mul
-from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 from flint import fmpq
 
-from oddsmith.budget import progress, require, tick
+from oddsmith.budget import progress, tick
 from oddsmith.core.dist.rounding import too_costly
 from oddsmith.errors import Unknown
-from oddsmith.numbers import ratio
-from oddsmith.solver import cycles, policies
+from oddsmith.solver import cycles
 from oddsmith.solver.graph import CLIP_IT, Graph
-from oddsmith.solver.linear import Costly, Equation, solve_exactly
-
-UNITS = 2**128  # In 1.
-Precision: TypeAlias = Literal["exact", "cheap", "rounded"]
-Amounts: TypeAlias = Mapping[int, Fraction | int]  # For some nodes, or for some moves.
+from oddsmith.solver.values import policies
+from oddsmith.solver.values.equations import Costly, Equation, solve_exactly
+from oddsmith.solver.values.units import (
+    UNITS,
+    Amounts,
+    Endings,
+    Precision,
+    Values,
+    exact_quotient,
+    require_digits,
+    reward_entry,
+)
 
 _CHEAP_CYCLIC_STATES = 2500
-
-
-class Values(NamedTuple):
-    """Each node's value to within `error`, and a best move for each with which play ends.
-
-    `entry` gives a value in the form that is quick to work with: units if `rounded`, else FLINT's.
-    """
-
-    entry: Callable[[int], Any]
-    rounded: bool
-    policy: Sequence[int]
-    error: float
-
-    def at(self, node: int) -> Fraction:
-        """A node's value."""
-        return self.read(self.entry(node))
-
-    def read(self, entry: Any) -> Fraction:
-        """The number that an entry stands for."""
-        if self.rounded:
-            return Fraction(entry, UNITS)
-        return ratio(int(entry.numerator), int(entry.denominator))
-
-    def enter(self, bound: float) -> Any:
-        """An entry that is at least a bound."""
-        return ceil(bound * UNITS) if self.rounded else fmpq(*bound.as_integer_ratio())
-
-    def worth(self, graph: Graph, move: int) -> Any:
-        """The entry for a move's value; `error` allows for its rounding."""
-        weighted = sum([self.entry(target) * weight for target, weight in graph.edges(move)])
-        if move in graph.gains:
-            weighted += _unrounded(graph.gains[move] * graph.totals[move], self.rounded)
-        return (operator.floordiv if self.rounded else _fraction)(weighted, graph.totals[move])
-
-
-class Endings(NamedTuple):
-    """A weight for each end, the error of any sum of their shares, and each node's mean visits."""
-
-    weights: dict[int, int]
-    error: float
-    visits: list[float]
 
 
 class _Ledger:
@@ -78,10 +43,13 @@ class _Ledger:
         self.graph, self.precision, self.thrifty = graph, precision, thrifty
         self.numbers: list[Any] = [0] * len(graph.states)
         self.rounded = precision == "rounded"
-        self.divide: Callable[[Any, Any], Any] = operator.floordiv if self.rounded else _fraction
+        self.divide: Callable[[Any, Any], Any] = (
+            operator.floordiv if self.rounded else exact_quotient
+        )
         self.bits = self.cyclic = 0
 
     def enter(self, number: Fraction | int) -> Any:
+        """A number in the form that the entries now have."""
         top, bottom = number.numerator, number.denominator
         return top * UNITS // bottom if self.rounded else fmpq(top, bottom)
 
@@ -93,7 +61,7 @@ class _Ledger:
             return
         if self.precision == "exact":
             tick()
-            require("digits", bits * 0.302, "An exact answer")
+            require_digits(bits)
         else:
             self.numbers[:] = [int((x * UNITS).floor()) if x else 0 for x in self.numbers]
             self.rounded, self.divide = True, operator.floordiv
@@ -114,20 +82,6 @@ class _Ledger:
         return [int((number * scale).numerator) for number in numbers], scale
 
 
-def whole_units(amount: Fraction | float) -> Fraction:
-    """An amount rounded up to whole units, which keeps it short."""
-    return Fraction(ceil(amount * UNITS), UNITS)
-
-
-def _unrounded(reward: Fraction | int, in_units: bool) -> Any:
-    """A reward as an entry. A cycle can collect it many times, so it keeps any part of a unit."""
-    return reward * UNITS if in_units else fmpq(reward.numerator, reward.denominator)
-
-
-def _fraction(top: Any, bottom: int) -> Any:
-    return fmpq(top) / bottom
-
-
 def evaluate(
     graph: Graph, scores: Amounts, rewards: Amounts, precision: Precision, thrifty: bool
 ) -> Values:
@@ -140,14 +94,15 @@ def evaluate(
     value_of = values.__getitem__
     first_move, first_edge = graph.first_move, graph.first_edge
     targets, weights, totals = graph.targets, graph.weights, graph.totals
-    done, as_written = 0, rewards == graph.gains
+    own_gains = rewards == graph.gains  # If not, they count steps, or stand for errors.
+    done = 0
     for nodes in cycles.components([0], graph.successors):
         done += 1
         if not done % 1024:
             progress("Solving", done, len(values))
         node = nodes[0]
         if len(nodes) > 1:
-            _settle_cycle(ledger, nodes, rewards, as_written, policy, tolerance=2 * done)
+            _settle_cycle(ledger, nodes, rewards, own_gains, policy, tolerance=2 * done)
             done += len(nodes) - 1
         elif node in scores:
             values[node] = ledger.enter(scores[node])
@@ -158,12 +113,12 @@ def evaluate(
                 onward, total = targets[low:high], totals[move]
                 worth = sum(map(mul, map(value_of, onward), weights[low:high]))
                 if move in rewards:
-                    worth += _unrounded(rewards[move] * total, ledger.rounded)
+                    worth += reward_entry(rewards[move] * total, ledger.rounded)
                 if node in onward:  # The move is repeated until it leaves.
                     total -= weights[low + onward.index(node)]
                     if not total:
                         if better(worth, 0):
-                            _refuse_unbounded(graph, {node: [move]}, as_written)
+                            _refuse_unbounded(graph, {node: [move]}, own_gains)
                         continue
                 worth = ledger.divide(worth, total)
                 if best is None or better(worth, best):
@@ -193,7 +148,7 @@ def _settle_cycle(
     ledger: _Ledger,
     nodes: list[int],
     rewards: Amounts,
-    as_written: bool,
+    own_gains: bool,
     policy: Any,
     tolerance: int,
 ) -> None:
@@ -208,8 +163,8 @@ def _settle_cycle(
     except policies.Trapped as trap:
         if not trap.moves:
             cycles.refuse_endless(graph, nodes)
-        _refuse_unbounded(graph, trap.moves, as_written, trap.or_waiting)
-    if found.ties and as_written:
+        _refuse_unbounded(graph, trap.moves, own_gains, trap.or_waiting)
+    if found.ties and own_gains:
         tied = {node: [move] for node, move in zip(nodes, found.chosen, strict=True)}
         for node, move in found.ties:
             tied[node].append(move)
@@ -231,7 +186,7 @@ def _equations(
     for node in nodes:
         for move in graph.moves(node):
             total, columns, weights = graph.totals[move], [], []
-            constant = _unrounded(rewards[move] * total, ledger.rounded) if move in rewards else 0
+            constant = reward_entry(rewards[move] * total, ledger.rounded) if move in rewards else 0
             for target, weight in graph.edges(move):
                 if target in place:
                     columns.append(place[target])
@@ -247,12 +202,12 @@ def _equations(
 
 
 def _refuse_unbounded(
-    graph: Graph, moves: cycles.Moves, as_written: bool, or_waiting: bool = False
+    graph: Graph, moves: cycles.Moves, own_gains: bool, or_waiting: bool = False
 ) -> NoReturn:
     """Refuse moves that collect for ever: the game's own gains, or else the errors of its moves."""
-    if as_written:
+    if own_gains:
         cycles.refuse_gaining(graph, moves, or_waiting)
-    if graph.doubts:
+    if graph.gain_errors:
         raise Unknown(
             "A player can repeat a move with inexact points as often as they like, so its error "
             "has no bound. Limit the repeats, or make the points and their roll exact."
@@ -278,11 +233,11 @@ def endings(chain: Graph, precision: Precision, thrifty: bool) -> Endings:
         if nodes[0] in chain.ends:
             means[nodes[0]] = float(arriving[nodes[0]] / (UNITS if ledger.rounded else 1))
             continue
-        if len(nodes) == 1 and nodes[0] not in chain.successors(nodes[0]):
+        if cycles.is_cycle(chain, nodes):
+            visits, scale = _visits(ledger, nodes)
+        else:
             visits, scale = ledger.whole([arriving[nodes[0]]])
             scale *= chain.totals[chain.first_move[nodes[0]]]
-        else:
-            visits, scale = _visits(ledger, nodes)
         one = scale * UNITS if ledger.rounded else scale
         for node, often in zip(nodes, visits, strict=True):
             move = chain.first_move[node]

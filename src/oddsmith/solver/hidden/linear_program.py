@@ -8,7 +8,8 @@ from flint import fmpq_mat
 from oddsmith import budget
 from oddsmith.errors import Unknown
 from oddsmith.solver.hidden.sequences import SequenceForm
-from oddsmith.solver.programs import maximise, to_fraction
+from oddsmith.solver.mixes.simplex import maximise
+from oddsmith.solver.values.units import to_fraction
 
 Plans: TypeAlias = list[list[Any]]  # For each player, the weight of each sequence.
 Sum: TypeAlias = tuple[dict[int, Any], int]  # Each variable's factor, and the bound on the total.
@@ -25,7 +26,7 @@ class Corner(NamedTuple):
     price_slacks: list[float]
 
 
-class Program:
+class LinearProgram:
     """The variables are player 0's plan, the value, and what each view of player 1 is worth.
 
     A view is worth at most what any move there is. The prices of those bounds are player 1's plan.

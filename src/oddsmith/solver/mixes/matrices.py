@@ -4,10 +4,8 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import Any, TypeAlias
 
-from flint import fmpq
-
-from oddsmith.budget import tick
-from oddsmith.solver.programs import maximise, to_fraction
+from oddsmith.solver.mixes.simplex import maximise, pack
+from oddsmith.solver.values.units import to_fraction
 
 Matrix: TypeAlias = list[list[Any]]  # Of FLINT's fractions.
 Mix: TypeAlias = list[int]  # A weight for each of a player's moves.
@@ -21,44 +19,17 @@ def pure(move: int, size: int) -> Mix:
     return [0] * move + [1] + [0] * (size - move - 1)
 
 
-def equilibrium(matrix: Matrix) -> tuple[Any, Mixes]:
+def solve_matrix(matrix: Matrix) -> tuple[Any, Mixes]:
     """The value, and a mix for each player that makes sure of it."""
     floors, ceilings = list(map(min, matrix)), list(map(max, zip(*matrix, strict=True)))
     value, height, width = max(floors), len(floors), len(ceilings)
     if value in ceilings:
         return value, (pure(floors.index(value), height), pure(ceilings.index(value), width))
-    # With every entry above 0, player 1 wants the most weight that no row takes past 1. This is
-    # the simplex method in whole numbers, ten times as quick as `maximise` on a small matrix.
+    # With every entry above 0, player 1 wants the most weight that no row takes past 1.
     scale = lcm(*{int(entry.q) for row in matrix for entry in row})
     shift = int((min(floors) * scale).p) - 1
-    rows = [[int((entry * scale).p) - shift for entry in row] + [1] for row in matrix]
-    rows.append([-1] * width + [0])
-    across, down, divisor = list(range(width)), list(range(width, width + height)), 1
-    idle = False
-    while rising := [j for j in range(width) if rows[-1][j] < 0]:
-        if height > 8:
-            tick()
-        # The steepest column is quickest; after an idle step, Bland's rule keeps from going round.
-        j, i = min(rising, key=(across if idle else rows[-1]).__getitem__), -1
-        for k, row in enumerate(rows):
-            if row[j] > 0 and (
-                i < 0 or (row[-1] * rows[i][j], down[k]) < (rows[i][-1] * row[j], down[i])
-            ):
-                i = k
-        lead, pivot, idle = rows[i], rows[i][j], not rows[i][-1]
-        for k, row in enumerate(rows):
-            if k != i:
-                factor = row[j]
-                row[:] = [
-                    (a * pivot - factor * b) // divisor for a, b in zip(row, lead, strict=True)
-                ]
-                row[j] = -factor
-        lead[j], divisor, across[j], down[i] = divisor, pivot, down[i], across[j]
-    prices = dict(zip(across, rows[-1], strict=False))
-    amounts = {label: row[-1] for label, row in zip(down, rows, strict=False)}
-    mine = [prices.get(width + i, 0) for i in range(height)]
-    yours = [amounts.get(j, 0) for j in range(width)]
-    return (fmpq(divisor, rows[-1][-1]) + shift) / scale, (_lowest(mine), _lowest(yours))
+    most, mine, yours = pack([[int((entry * scale).p) - shift for entry in row] for row in matrix])
+    return (1 / most + shift) / scale, (_lowest(mine), _lowest(yours))
 
 
 def _lowest(mix: Mix) -> Mix:

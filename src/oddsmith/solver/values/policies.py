@@ -19,7 +19,7 @@ from oddsmith.budget import tick
 from oddsmith.solver import cycles
 from oddsmith.solver.cycles import Moves
 from oddsmith.solver.graph import Graph
-from oddsmith.solver.linear import Equation, solve_exactly
+from oddsmith.solver.values.equations import Equation, solve_exactly
 
 _BOLD_ROUNDS = 8
 _RESIGN = -1  # A move that no rule offers.
@@ -87,11 +87,14 @@ def _improved(
     for i, sign, moves in deciding:
         chosen[i] = _first_guess(equations, sign, moves)
     contested = len({sign for _, sign, _ in deciding}) == 2
-    careful = resigned = replied = False
+    slack = margin if contested else None
+    careful = False  # Whether the bold rounds are over.
+    resigned = False  # Whether the leader has started again from resigning.
+    replied = False  # Whether the latest switches were the other player's.
     for rounds in count():
         try:
             values, denominator = solve_exactly([equations[m] for m in chosen], thrifty)
-        except ZeroDivisionError:
+        except ZeroDivisionError:  # Play by these moves never leaves.
             if len(ways := cycles.ways_out(graph, allowed)) < len(nodes):
                 raise Trapped({}) from None
             if careful and (replied if resigned else not contested):
@@ -109,20 +112,7 @@ def _improved(
             careful = True
             continue
         tick()
-        switches: dict[int, dict[int, int]] = {1: {}, -1: {}}
-        ties, close = [], -margin * denominator
-        for i, sign, moves in deciding:
-            most = -1
-            for move in moves:
-                if move != chosen[i]:
-                    total, columns, weights, constant = equations[move]
-                    worth = sum(map(mul, weights, map(values.__getitem__, columns)))
-                    gain = sign * (worth + constant * denominator - total * values[i])
-                    if gain > 0:
-                        if (gain := gain // total) > most:
-                            most, switches[sign][i] = gain, move
-                    elif contested and gain >= close * total:
-                        ties.append((nodes[i], move))
+        switches, ties = _compared(equations, deciding, chosen, values, denominator, slack)
         if not (switches[1] or switches[-1]):
             break
         careful = careful or rounds >= _BOLD_ROUNDS
@@ -133,7 +123,33 @@ def _improved(
     if _RESIGN in chosen:  # The leader would give anything to get out.
         free = {nodes[i]: moves for i, sign, moves in deciding if sign == lead}
         raise Trapped(_played(nodes, chosen) | free, or_waiting=True)
-    return Settled(chosen, values, denominator, ties)
+    return Settled(chosen, values, denominator, [(nodes[i], move) for i, move in ties])
+
+
+def _compared(
+    equations: Mapping[int, Equation],
+    deciding: list[tuple[int, int, Sequence[int]]],
+    chosen: list[int],
+    values: list[int],
+    denominator: int,
+    slack: int | None,
+) -> tuple[dict[int, dict[int, int]], list[tuple[int, int]]]:
+    """Each player's best switch at each place, and the moves that lose no more than `slack`."""
+    switches: dict[int, dict[int, int]] = {1: {}, -1: {}}
+    ties = []
+    for i, sign, moves in deciding:
+        most = -1
+        for move in moves:
+            if move != chosen[i]:
+                total, columns, weights, constant = equations[move]
+                worth = sum(map(mul, weights, map(values.__getitem__, columns)))
+                gain = sign * (worth + constant * denominator - total * values[i])
+                if gain > 0:
+                    if (gain := gain // total) > most:
+                        most, switches[sign][i] = gain, move
+                elif slack is not None and -gain <= slack * total * denominator:
+                    ties.append((i, move))
+    return switches, ties
 
 
 def _played(nodes: list[int], chosen: list[int]) -> dict[int, Sequence[int]]:

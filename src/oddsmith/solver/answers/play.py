@@ -16,10 +16,19 @@ from oddsmith.core import Dist, d
 from oddsmith.core.dist.rounding import too_costly
 from oddsmith.errors import Unknown
 from oddsmith.numbers import BoundedFloat, Number, bounded, error_of, round_up
-from oddsmith.solver import lengths, methods
+from oddsmith.solver.answers import lengths
 from oddsmith.solver.gains import as_exact
 from oddsmith.solver.graph import CLIP_IT, Graph
-from oddsmith.solver.rational import UNITS, Amounts, Endings, Precision, Values, whole_units
+from oddsmith.solver.values import methods
+from oddsmith.solver.values.units import (
+    UNITS,
+    Amounts,
+    Endings,
+    Precision,
+    Values,
+    require_digits,
+    whole_units,
+)
 
 _WALKED_EDGES = 5_000_000  # Past this many, floats are worth the wait for NumPy.
 
@@ -76,8 +85,8 @@ class Play:
         each of these by no more than its own chance, wherever it leads.
         """
         _, lost, means = self._endings
-        lost = lost and lost * self._longest
-        share = self._astray and self._magnified(self._longest, "the visits")
+        lost = lost * self._longest if lost else 0.0
+        share = self._magnified(self._longest, "the visits") if self._astray else 0.0
         errors = (round_up(lost + share * (1 + x + lost) + x * 2.0**-52 + 1e-300) for x in means)
         visits = map(BoundedFloat, means, errors)
         return dict(zip(self.chain.states, visits, strict=True))
@@ -175,7 +184,7 @@ class Play:
             unit = gcd(total, *playing.values(), *(mass * scale for mass in finished.values()))
             up, down, total = 1, unit, total // unit
             bits = total.bit_length()
-            require("digits", bits * 0.302, "An exact answer")
+            require_digits(bits)
             if self.precision != "exact" and too_costly(bits, bits * len(playing), reducing=True):
                 # Each step floors a mass to a multiple of its move's total, so units must be finer.
                 up = UNITS * max(chain.totals)
@@ -185,6 +194,8 @@ class Play:
                 finished[node] = finished[node] * scale * up // down
         for node, mass in playing.items():
             finished[label(node, steps)] += mass
-        lost = round_up(Fraction(total - sum(finished.values()) + len(finished), total)) * rounded
-        error = lost + astray * (1 + 1e-6) + lost * bool(astray)
+        missing = total - sum(finished.values()) + len(finished) if rounded else 0
+        lost = round_up(Fraction(missing, total))
+        # The chance of going astray was summed in floats, and over only the mass that was kept.
+        error = lost + astray * (1 + 1e-6) + (lost if astray else 0)
         return {key: mass or 1 for key, mass in finished.items()}, error, complete

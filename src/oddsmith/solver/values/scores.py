@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 
 from oddsmith.errors import Misuse, OddsError, Unknown
 from oddsmith.numbers import error_of, round_up
-from oddsmith.solver import methods
 from oddsmith.solver.gains import as_exact
 from oddsmith.solver.graph import CLIP_IT, Graph, shown
-from oddsmith.solver.rational import Precision, Values, whole_units
+from oddsmith.solver.values import methods
+from oddsmith.solver.values.units import Precision, Values, whole_units
 
 Range: TypeAlias = tuple[Fraction | int, Fraction | int]
 
@@ -39,7 +39,7 @@ class Scores:
         self.known = (0, 1) if self.win_or_lose else known
         if graph.gains:
             self.win_or_lose, self.known = False, None
-        self.doubt = max((error_of(end.score) for end in ends), default=0.0)
+        self.error = max((error_of(end.score) for end in ends), default=0.0)  # Of any one score.
         self.fault = self._fault()
         self.by_node = {n: 0 if self.fault else as_exact(e.score) for n, e in graph.ends.items()}
         if known and not self.fault and not graph.gains:
@@ -78,15 +78,20 @@ class Scores:
         if self.fault:
             raise self.fault.with_traceback(None)
 
-    def error(self, values: Values, precision: Precision) -> float:
+    def values(self, precision: Precision) -> Values:
+        """The values under best play, with an `error` that allows for all that is inexact."""
+        values = methods.evaluate(self.graph, self.by_node, self.graph.gains, precision)
+        return values._replace(error=self._error(values, precision))
+
+    def _error(self, values: Values, precision: Precision) -> float:
         """A bound on the error of the value of every state and move.
 
         Every true value, even of a state that is not listed, lies in the range of the scores. So a
         roll with error e misjudges its move by at most e times that range, and the truth lies
         between the games in which each such move costs that much, and pays that much.
         """
-        graph, error = self.graph, values.error + self.doubt
-        if self.fault or not (graph.errors or graph.doubts):
+        graph, error = self.graph, values.error + self.error
+        if self.fault or not (graph.errors or graph.gain_errors):
             return round_up(error)
         if graph.gains:
             return self._error_with_gains(values, precision, error)
@@ -113,9 +118,10 @@ class Scores:
         graph = self.graph
         stakes = {
             move: whole_units(
-                Fraction(graph.errors.get(move, 0)) * spread + Fraction(graph.doubts.get(move, 0))
+                Fraction(graph.errors.get(move, 0)) * spread
+                + Fraction(graph.gain_errors.get(move, 0))
             )
-            for move in graph.errors | graph.doubts
+            for move in graph.errors | graph.gain_errors
         }
         moved = 0.0
         for sign in (1, -1):

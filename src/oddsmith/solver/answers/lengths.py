@@ -1,13 +1,12 @@
 """How many steps a game without choices can take, and their chances when it is large."""
 
-from bisect import bisect_right
 from collections.abc import Container
 
 from oddsmith.budget import progress
 from oddsmith.numbers import round_up
 from oddsmith.solver import cycles
 from oddsmith.solver.graph import Graph
-from oddsmith.solver.rational import UNITS
+from oddsmith.solver.values.units import UNITS
 
 
 def _fewest(chain: Graph, goals: Container[int]) -> int:
@@ -22,19 +21,13 @@ def _fewest(chain: Graph, goals: Container[int]) -> int:
 
 def extremes(chain: Graph) -> tuple[int, int | None]:
     """The fewest and the most steps by listed outcomes; a cycle leaves no most."""
-    fewest = _fewest(chain, chain.ends)
-    most = [0] * len(chain.states)
-    for node, *others in cycles.components([0], chain.successors):
-        onward = chain.successors(node)
-        if others or node in onward:
-            return fewest, None
-        most[node] = 1 + max(map(most.__getitem__, onward), default=-1)
-    return fewest, most[0]
+    fewest, layers = _fewest(chain, chain.ends), cycles.layers(chain)
+    return fewest, len(layers) - 1 if layers else None
 
 
 def first_cut(chain: Graph) -> int:
     """The first step that can have an outcome which is not listed."""
-    return 1 + _fewest(chain, {bisect_right(chain.first_move, move) - 1 for move in chain.cut})
+    return 1 + _fewest(chain, {chain.owner(move) for move in chain.cut})
 
 
 def in_floats(chain: Graph, steps: int) -> tuple[dict[int, int], float]:
@@ -45,22 +38,24 @@ def in_floats(chain: Graph, steps: int) -> tuple[dict[int, int], float]:
     """
     import numpy as np  # Slow to load.
 
-    size, wide = len(chain.states), np.longdouble
+    from oddsmith.solver.arrays import WIDE, WIDE_ROUNDING
+
+    size = len(chain.states)
     widths = np.diff(np.array(chain.first_edge, int)[np.array(chain.first_move)])
     totals = (total for move, total in enumerate(chain.totals) for _ in chain.leads_to(move))
     shares = list(zip(chain.weights, totals, strict=True))
     as_float = {
-        (w, total): wide(str((w << 128) // total)) / wide(2.0**128) for w, total in set(shares)
+        (w, total): WIDE(str((w << 128) // total)) / WIDE(2.0**128) for w, total in set(shares)
     }
     order = np.argsort(chain.targets, kind="stable")
-    chances = np.array(list(map(as_float.__getitem__, shares)), wide)[order]
+    chances = np.array(list(map(as_float.__getitem__, shares)), WIDE)[order]
     sources = np.repeat(np.arange(size), widths)[order]
     targets, firsts, terms = np.unique(
         np.array(chain.targets)[order], return_index=True, return_counts=True
     )
     ends = np.array(list(chain.ends))
-    roundings = (terms + 4 + len(ends) * np.isin(targets, ends)).astype(wide)
-    mass = np.zeros(size, wide)
+    roundings = (terms + 4 + len(ends) * np.isin(targets, ends)).astype(WIDE)
+    mass = np.zeros(size, WIDE)
     mass[0] = 1
     ended, rounded, left = {}, 0.0, 1.0
     for step in range(1, steps + 1):
@@ -76,4 +71,4 @@ def in_floats(chain: Graph, steps: int) -> tuple[dict[int, int], float]:
             break
     floored = (len(shares) + 1) * steps / UNITS
     # Scaling the shares to add up to 1 can double the error.
-    return ended, round_up(2.01 * (rounded * float(np.finfo(wide).eps) + left + floored))
+    return ended, round_up(2.01 * (rounded * WIDE_ROUNDING + left + floored))

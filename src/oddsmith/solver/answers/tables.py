@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import groupby
 from math import prod
 from operator import length_hint
 from typing import Any, TypeAlias
@@ -43,16 +42,25 @@ def runs(best: Best, states: Sequence[Any]) -> Table:
         lasts[parts[:-1]][parts[-1]] = _either(best(state))
     rows = []
     for rest in ascending(lasts):
-        moves = lasts[rest]
-        spans = groupby(
-            enumerate(ascending(moves)),
-            lambda at: (moves[at[1]], at[1] - at[0] if type(at[1]) is int else (at[0],)),  # noqa: B023
-        )
-        for (move, _), span in spans:
-            first, *others = (last for _, last in span)
-            cells = [*map(_label, rest), f"{first} to {others[-1]}" if others else str(first)]
+        for span, move in _spans(lasts[rest]):
+            cells = [*map(_label, rest), span]
             rows.append([*cells, move] if fields else [f"({', '.join(map(str, cells))})", move])
     return Table("Best moves", [*map(Column, fields or ["State"]), Column("Best move")], rows)
+
+
+def _spans(moves: Mapping[Any, str]) -> list[tuple[str, str]]:
+    """The keys in order with their moves, joining whole numbers in a row that share a move."""
+    groups: list[list[Any]] = []
+    for key in ascending(moves):
+        last = groups[-1][-1] if groups else None
+        if type(key) is int and type(last) is int and key == last + 1 and moves[key] == moves[last]:
+            groups[-1].append(key)
+        else:
+            groups.append([key])
+    return [
+        (f"{first} to {others[-1]}" if others else str(first), moves[first])
+        for first, *others in groups
+    ]
 
 
 def grid(best: Best, state: Callable[..., Any], axes: Axes) -> Table:

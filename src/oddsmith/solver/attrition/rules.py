@@ -64,7 +64,9 @@ class FightRules:
 
     def foregone(self, size: Pair, every: RoundSummary) -> bool | None:
         """Whether the first side wins, if the rules leave no doubt."""
-        low, high = self.survivors_between(size, size, every)
+        low, high = size, size
+        if self.goes_on(*size):
+            low, high = self.survivors_between(size, size, every)
         if low[0] > 0 and high[1] <= self.floors[1]:
             return True
         return False if not high[0] or low[1] > self.floors[1] else None

@@ -11,13 +11,19 @@ from oddsmith.core import Dist
 from oddsmith.errors import OddsError
 from oddsmith.numbers import Number, as_count, as_figure, bounded, error_of
 from oddsmith.report import Table, number
-from oddsmith.solver import cycles, methods, tables
+from oddsmith.solver import cycles
+from oddsmith.solver.answers import tables
+from oddsmith.solver.answers.habits import Habit, keeping_to
+from oddsmith.solver.answers.play import Play
 from oddsmith.solver.graph import Graph, shown
-from oddsmith.solver.habits import Habit, keeping_to
-from oddsmith.solver.play import Play
-from oddsmith.solver.rational import Precision
 from oddsmith.solver.rules import WORDS
-from oddsmith.solver.scores import Range, Scores
+from oddsmith.solver.values.scores import Range, Scores
+from oddsmith.solver.values.units import Precision, precision_for
+
+
+def no_choice(player: int, state: Hashable) -> OddsError:
+    """The error for asking about the mix of a player who does not move."""
+    return OddsError(f"Player {player!r} has no choice in the state {shown(state)}.")
 
 
 class Solution:
@@ -56,15 +62,13 @@ class Solution:
 
     def __init__(self, graph: Graph, precision: Precision, scores: Range | None) -> None:
         self._graph = graph
-        self._precision: Precision = (
-            "rounded" if graph.errors and precision == "cheap" else precision
-        )
+        self._precision = precision_for(graph, precision)
         self._scores = Scores(graph, scores)
         if any(graph.choices):
             self._scores.require()
-        self._values = methods.evaluate(graph, self._scores.by_node, graph.gains, self._precision)
-        self._error = self._scores.error(self._values, self._precision)
-        self._onward: dict[int, list[int]] = {}
+        self._values = self._scores.values(self._precision)
+        self._error = self._values.error
+        self._onward: dict[int, list[int]] = {}  # The tied moves that do not just stall.
 
     @property
     def value(self) -> Fraction:
@@ -104,17 +108,15 @@ class Solution:
 
     def options(self, state: Hashable) -> dict[Any, Fraction]:
         """The value of each move, with best play after it; empty where there is no choice."""
-        return {name: self._figure(worth) for name, worth in self._by_name(state, self._worths)}
+        graph, node = self._graph, self._node(state)
+        moves = graph.moves(node) if graph.choices[node] else ()
+        return {graph.names[move]: self._figure(self._values.worth(graph, move)) for move in moves}
 
     def costs(self, state: Hashable) -> dict[Any, Fraction]:
         """How much each move gives away, for the player who makes it, against the best."""
-        costs = self._by_name(state, self._costs)
-        return {name: bounded(self._values.read(cost), 2 * self._error) for name, cost in costs}
-
-    def _by_name(self, state: Hashable, measure: Callable[[int], dict[int, Any]]) -> list[Any]:
-        node = self._node(state)
-        entries = measure(node) if self._graph.choices[node] else {}
-        return [(self._graph.names[move], entry) for move, entry in entries.items()]
+        graph, values, node = self._graph, self._values, self._node(state)
+        costs = values.costs(graph, node) if graph.choices[node] else {}
+        return {graph.names[m]: bounded(values.read(x), 2 * self._error) for m, x in costs.items()}
 
     def best(self, state: Hashable) -> list[Any]:
         """Every tied best move, leaving out any that only stalls; empty where there is no choice.
@@ -135,7 +137,7 @@ class Solution:
         """How often a player makes each move; where nothing is hidden, one best move will do."""
         node = self._node(seen)
         if not self._graph.choices[node] or self._graph.players[node] != player:
-            raise OddsError(f"Player {player!r} has no choice in the state {shown(seen)}.")
+            raise no_choice(player, seen)
         return Dist({self._graph.names[self._values.policy[node]]: 1})
 
     def _node(self, state: Hashable) -> int:
@@ -145,21 +147,14 @@ class Solution:
             start = shown(self._graph.states[0])
             raise OddsError(f"The state {shown(state)} cannot be reached from {start}.") from None
 
-    def _worths(self, node: int) -> dict[int, Any]:
-        return {move: self._values.worth(self._graph, move) for move in self._graph.moves(node)}
-
-    def _costs(self, node: int) -> dict[int, Any]:
-        worths = self._worths(node)
-        best = (min if self._graph.players[node] else max)(worths.values())
-        return {move: abs(best - worth) for move, worth in worths.items()}
-
     def _tied(self, node: int) -> list[int]:
         if len(moves := self._graph.moves(node)) < 2:
             return list(moves)
-        return [move for move, cost in self._costs(node).items() if cost <= 2 * self._doubt]
+        costs = self._values.costs(self._graph, node)
+        return [move for move, cost in costs.items() if cost <= 2 * self._error_entry]
 
     @cached_property
-    def _doubt(self) -> Any:
+    def _error_entry(self) -> Any:
         """The error as an entry of the values."""
         return self._values.enter(self._error)
 
@@ -167,7 +162,7 @@ class Solution:
     def _drop_stalling(self, start: int) -> None:
         """Record the tied moves that make headway, for every node that could share a stall."""
         graph, at = self._graph, self._values.entry
-        level, margin = at(start), 4 * self._doubt
+        level, margin = at(start), 4 * self._error_entry
         tied: dict[int, list[int]] = {}
         pending = [start]
         while pending:
@@ -236,9 +231,7 @@ class Solution:
     @metered
     def table(self, where: Callable[[Any], object] = lambda _: True) -> Table:
         """The best moves wherever there is a choice, with like states gathered into one row."""
-        graph = self._graph
-        deciding = (state for node, state in enumerate(graph.states) if len(graph.moves(node)) > 1)
-        return tables.runs(self.best, list(filter(where, deciding)))
+        return tables.runs(self.best, list(filter(where, self._graph.deciding())))
 
     @metered
     def grid(self, state: Callable[..., Hashable], /, **axes: Iterable[Any]) -> Table:

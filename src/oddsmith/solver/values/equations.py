@@ -14,9 +14,9 @@ from oddsmith.budget import require, tick
 Equation: TypeAlias = tuple[int, Sequence[int], Sequence[int], int]
 
 _SHORT = 400  # Unknowns; in a longer cycle, numbers that are never reduced would grow too long.
-_FEW_CUTS = 24
-_CHEAP_CORE = 120
-_CHEAP_WORK = 200_000
+_FEW_CUTS = 24  # Unknowns that, once known, give all the others one after another.
+_CHEAP_CORE = 120  # Unknowns left for one dense matrix.
+_CHEAP_WORK = 200_000  # Products of short fractions.
 
 
 class Costly(Exception):
@@ -24,7 +24,10 @@ class Costly(Exception):
 
 
 def solve_exactly(equations: Sequence[Equation], thrifty: bool) -> tuple[list[int], int]:
-    """The unknowns as numerators over one denominator; ZeroDivisionError if play never leaves."""
+    """The unknowns as numerators over one denominator; ZeroDivisionError if play never leaves.
+
+    If `thrifty`, this raises `Costly` sooner than run long.
+    """
     if len(equations) <= _SHORT:
         closing = [(i, j) for i, equation in enumerate(equations) for j in equation[1] if j >= i]
         cut = min({i for i, _ in closing}, {j for _, j in closing}, key=len)

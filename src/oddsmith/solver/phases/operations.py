@@ -7,12 +7,11 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oddsmith import budget
-from oddsmith.solver.phases.outline import Dice
+from oddsmith.solver.arrays import Array
+from oddsmith.solver.phases.outline import DicePhase
 
-Floats = NDArray[np.float64]
 BEST = (np.maximum, np.minimum)  # By player.
 _MEAN = 2
 
@@ -26,13 +25,13 @@ class _Part(NamedTuple):
     gain: float = 0
 
 
-class Program:
+class Operations:
     """Fills a table with a row for each part of a phase; its first rows are the final rolls.
 
     `roundings` and `gains` bound the roundings and the size of the points on any way through.
     """
 
-    def __init__(self, dice: Dice) -> None:
+    def __init__(self, dice: DicePhase) -> None:
         parts, names = _parts(dice)
         levels: dict[Hashable, int] = defaultdict(int)
         for name in TopologicalSorter({n: part.inputs for n, part in parts.items()}).static_order():
@@ -58,7 +57,7 @@ class Program:
             self.roundings += count + 3 if kind == _MEAN else 0
             self.gains += float(abs(gains).max())
 
-    def run(self, table: Floats) -> None:
+    def run(self, table: Array) -> None:
         """Fill in the rows after the rolls, in every column."""
         for kind, span, inputs, chances, gains in self._steps:
             if kind == _MEAN:
@@ -69,7 +68,7 @@ class Program:
                 BEST[kind].reduce(table.take(inputs, axis=0), axis=0, out=table[span])
 
 
-def _parts(dice: Dice) -> tuple[dict[Hashable, _Part], list[Hashable]]:
+def _parts(dice: DicePhase) -> tuple[dict[Hashable, _Part], list[Hashable]]:
     """Each part by its name, and the name of each node's value."""
     graph = dice.graph
     names: list[Hashable] = list(range(len(graph.states)))

@@ -2,20 +2,17 @@
 
 from array import array
 from itertools import chain, count, pairwise, repeat
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 from scipy.sparse.linalg import bicgstab, splu
 
 from oddsmith.budget import tick
 from oddsmith.solver import cycles
+from oddsmith.solver.arrays import WIDE, Array
 from oddsmith.solver.graph import Graph
-
-Array: TypeAlias = NDArray[Any]
-WIDE = np.longdouble  # Where this is only a double, the bounds that use it widen to match.
 
 _BATCH = 4000  # States, where components are smaller than that.
 _TANGLED = 1500  # Factoring a component with more states than this may fill memory.

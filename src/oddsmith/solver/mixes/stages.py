@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from oddsmith.budget import tick
 from oddsmith.solver.graph import Graph
-from oddsmith.solver.programs import to_fmpq, to_fraction
+from oddsmith.solver.mixes.matrices import Matrix, Mix, Mixes
 from oddsmith.solver.rules import End
-from oddsmith.solver.simultaneous.matrices import Matrix, Mix, Mixes
+from oddsmith.solver.values.units import to_fmpq, to_fraction
 
 _ANYWHERE = -1  # Stands for a start that leads to every node, so that all of them get solved.
 
@@ -70,7 +70,7 @@ class Stages:
         """
         graph, plain = self.graph, Graph()
         inside = cycle or range(len(graph.states))
-        plain.nodes[_ANYWHERE if everywhere else 0]
+        plain.nodes[_ANYWHERE if everywhere else 0]  # Looking the start up numbers it.
         for place, node in enumerate(chain.from_iterable(plain.discovered())):
             tick()
             chooser = None
@@ -95,7 +95,7 @@ class Stages:
         plain.states = [graph.states[max(node, 0)] for node in plain.states]
         return plain
 
-    def _blend(self, plain: Graph, moves: Sequence[int], mix: Mix, as_exact: bool) -> None:
+    def _blend(self, plain: Graph, moves: Sequence[int], mix: Mix, ignore_errors: bool) -> None:
         """Add one move that plays several by weight."""
         graph, blend = self.graph, len(plain.totals)
         played = {move: weight for move, weight in zip(moves, mix, strict=True) if weight}
@@ -108,9 +108,9 @@ class Stages:
         _add_move(plain, onward)
         if gains := [graph.gains[move] * w for move, w in played.items() if move in graph.gains]:
             plain.gains[blend] = Fraction(sum(gains), sum(mix))
-        if as_exact:
+        if ignore_errors:
             return
-        for ours, theirs in (graph.errors, plain.errors), (graph.doubts, plain.doubts):
+        for ours, theirs in (graph.errors, plain.errors), (graph.gain_errors, plain.gain_errors):
             if error := max(ours.get(move, 0.0) for move in played):
                 theirs[blend] = error
         if not graph.cut.isdisjoint(played):
@@ -119,7 +119,4 @@ class Stages:
 
 def _add_move(plain: Graph, onward: dict[int, int]) -> None:
     plain.names.append(None)
-    plain.targets.extend(map(plain.nodes.__getitem__, onward))
-    plain.weights += onward.values()
-    plain.totals.append(sum(onward.values()))
-    plain.first_edge.append(len(plain.targets))
+    plain.add_move(map(plain.nodes.__getitem__, onward), onward.values(), sum(onward.values()))

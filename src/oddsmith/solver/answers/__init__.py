@@ -1,0 +1,1 @@
+"""What can be asked of a solved game, and the answers that follow from its values."""
