@@ -1,24 +1,27 @@
-"""From a program's text to its statements, by recursive descent.
-
-Most programs are a few lines that take less time to run than a table-driven parser takes to read
-them, so this one is written by hand. Each method's docstring is its rule of the grammar.
-"""
+"""From tokens to statements, by the grammar in grammar.lark."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
-from typing import NoReturn
+from functools import cache
+from pathlib import Path
+from typing import Any
 
-from oddsmith.budget import current, require
+from lark import Lark, Token, Transformer, UnexpectedToken
+from lark.lexer import Lexer
+
+from oddsmith.budget import require
 from oddsmith.languages.anydice import syntax
 from oddsmith.languages.anydice.nesting import SHALLOW, descend
 from oddsmith.languages.anydice.syntax import Chain, Expression, Mistake, Prefixed, Statement
-from oddsmith.languages.anydice.tokens import END, NAME_LETTERS, WORD_LETTERS, scan
+from oddsmith.languages.anydice.tokens import tokenize
 
 _LOOSEST_FIRST = ["& |", "= != < <= > >=", "+ -", "* /", "^", "@", "d"]
-_BINDING = {symbol: rank for rank, row in enumerate(_LOOSEST_FIRST, 1) for symbol in row.split()}
-_SIGNS = frozenset("+-!#d")
+_BINDING = {symbol: rank for rank, row in enumerate(_LOOSEST_FIRST) for symbol in row.split()}
 _INTEGER = re.compile(r"-?\d+")
 _PLACEHOLDER = re.compile(r"\[([A-Z][A-Z_]*)\]")
+
+Parts = list[Any]
 
 
 def parse(source: str) -> list[Statement]:
@@ -27,234 +30,145 @@ def parse(source: str) -> list[Statement]:
     >>> parse("X: 1 + 2")
     [Assign(name='X', value=Chain(first=1, steps=[('+', 2, 5)]))]
     """
-    statements = _Parser(source).statements(END)
-    _check_places(statements, in_function=False)
-    return statements
-
-
-class _Parser:
-    """Reads `texts` from `place` on; each starts at the same place's offset in `starts`."""
-
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self.texts, self.starts = scan(source)
-        self.place = self.brackets = 0
-        self.shallow = min(SHALLOW, current().nesting)
-
-    def _fail(self, wanted: str) -> NoReturn:
+    try:
+        return _parser().parse(source)  # type: ignore[return-value]
+    except UnexpectedToken as error:
         from oddsmith.languages.anydice.syntax_hints import explain
 
-        raise explain(self.source, self.starts[self.place], wanted)
+        raise explain(source, error.token, set(error.expected)) from None
 
-    def _skip(self, text: str) -> bool:
-        found = self.texts[self.place] == text
-        self.place += found
-        return found
 
-    def _expect(self, text: str, wanted: str = "") -> None:
-        if self.texts[self.place] != text:
-            self._fail(wanted)
-        self.place += 1
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", lexer=_Tokens, transformer=_Build())
 
-    def _open(self) -> None:
-        self.brackets += 1
-        if self.brackets >= self.shallow:
-            descend(self.brackets, "This program has brackets")
 
-    def _at_text(self) -> bool:
-        text = self.texts[self.place]
-        return text[0] == '"' and text != '"'
+class _Tokens(Lexer):
+    def __init__(self, _: object) -> None: ...
 
-    def _text(self) -> str:
-        if not self._at_text():
-            self._fail("")
-        self.place += 1
-        return self.texts[self.place - 1][1:-1]
+    def lex(self, source: str) -> Iterator[Token]:  # type: ignore[override]
+        return tokenize(source)
 
-    def statements(self, closer: str) -> list[Statement]:
-        """statement... closer"""
-        body = []
-        while self.texts[self.place] != closer:
-            body.append(self._statement())
-        self.place += 1
-        return body
 
-    def _block(self) -> list[Statement]:
-        """{ statement... }"""
-        self._expect("{")
-        self._open()
-        body = self.statements("}")
-        self.brackets -= 1
-        for statement in body[:-1]:
-            if type(statement) is syntax.Result:
+class _Build(Transformer[Token, Any]):
+    """Builds the node of each rule as the parser completes it."""
+
+    def start(self, statements: Parts) -> Parts:
+        _check_places(statements, in_function=False)
+        return statements
+
+    def block(self, statements: Parts) -> Parts:
+        for statement in statements[:-1]:
+            if isinstance(statement, syntax.Result):
                 hint = "Move it below the rest, or end its block here with a }."
                 raise Mistake("`result:` must be the last thing in its block.", statement.at, hint)
-        return body
+        return statements
 
-    def _statement(self) -> Statement:
-        """NAME: value | result: value | output value [named TEXT] | loop NAME over value block
-        | set TEXT to (TEXT | value) | if conditional | function definition
-        """
-        word, at = self.texts[self.place], self.starts[self.place]
-        self.place += 1
-        if word == "output":
-            value = self._expression()
-            if not self._skip("named"):
-                return syntax.Output(value, None, at)
-            return syntax.Output(value, _label(self.starts[self.place], self._text()), at)
-        if word[0] in NAME_LETTERS or word == "result":
-            self._expect(":", "colon")
-            value = self._expression()
-            return syntax.Result(value, at) if word == "result" else syntax.Assign(word, value)
-        if word == "if":
-            return self._conditional(at)
-        if word == "function":
-            return self._definition(at)
-        if word == "loop":
-            if (name := self.texts[self.place])[0] not in NAME_LETTERS:
-                self._fail("")
-            self.place += 1
-            self._expect("over")
-            at = self.starts[self.place - 1]
-            return syntax.Loop(name, self._expression(), self._block(), at)
-        if word == "set":
-            at, name = self.starts[self.place], self._text()
-            self._expect("to")
-            return syntax.Setting(name, self._text() if self._at_text() else self._expression(), at)
-        self.place -= 1
-        return self._fail("statement")
+    def begin(self, parts: Parts) -> Parts:
+        return parts
 
-    def _conditional(self, at: int) -> Statement:
-        """value block [else if value block]... [else block]"""
-        branches = [syntax.Branch(self._expression(), self._block(), at)]
-        while self._skip("else"):
-            at = self.starts[self.place]
-            if not self._skip("if"):
-                return syntax.Conditional(branches, self._block())
-            branches.append(syntax.Branch(self._expression(), self._block(), at))
-        return syntax.Conditional(branches, [])
+    def assign(self, parts: Parts) -> Statement:
+        return syntax.Assign(parts[0].value, parts[1])
 
-    def _definition(self, at: int) -> Statement:
-        """: (word | NAME [:kind])... block"""
-        self._expect(":", "colon")
-        words, names, kinds = [], [], ""
-        while (text := self.texts[self.place]) != "{":
-            if text[0] in WORD_LETTERS:
-                words.append(text)
-                self.place += 1
-            elif text[0] in NAME_LETTERS:
-                words.append("_")
-                names.append(text)
-                self.place += 1
-                kinds += self._kind() if self._skip(":") else "?"
-            else:
-                self._fail("heading")
-        body = self._block()
+    def output(self, parts: Parts) -> Statement:
+        keyword, value, text = parts
+        return syntax.Output(value, text and _label(text), keyword.start_pos)
+
+    def result(self, parts: Parts) -> Statement:
+        return syntax.Result(parts[1], parts[0].start_pos)
+
+    def setting(self, parts: Parts) -> Statement:
+        _, name, value = parts
+        value = value[1:-1] if isinstance(value, Token) else value
+        return syntax.Setting(name[1:-1], value, name.start_pos)
+
+    def loop(self, parts: Parts) -> Statement:
+        name, keyword, over, body = parts
+        return syntax.Loop(name.value, over, body, keyword.start_pos)
+
+    def function(self, parts: Parts) -> Statement:
+        keyword, *heading, body = parts
         _check_places(body, in_function=True)
-        return syntax.Definition(" ".join(words), names, kinds, body, at)
+        parameters = [part for part in heading if not isinstance(part, Token)]
+        names, kinds = [name for name, _ in parameters], "".join(kind for _, kind in parameters)
+        return syntax.Definition(_signature(heading), names, kinds, body, keyword.start_pos)
 
-    def _kind(self) -> str:
-        """n | s | d | ?, which a word may follow with no space between."""
-        text = self.texts[self.place]
-        if text[0] not in "nsd?":
-            self._fail("kind")
-        self.texts[self.place] = text[1:]
-        self.place += len(text) == 1
-        return text[0]
+    def parameter(self, parts: Parts) -> tuple[str, str]:
+        return parts[0].value, parts[1] or "?"
 
-    def _expression(self, loosest: int = 1, after_d: bool = False) -> Expression:
-        """operand [operator operand]..., while the operators bind at least this tightly."""
-        first, texts = self._operand(after_d), self.texts
-        if _BINDING.get(texts[self.place], 0) < loosest:
-            return first
-        steps = []
-        while (binding := _BINDING.get(symbol := texts[self.place], 0)) >= loosest:
-            at = self.starts[self.place]
-            self.place += 1
-            steps.append((symbol, self._expression(binding + 1, symbol == "d"), at))
-        return Chain(first, steps)
+    def conditional(self, parts: Parts) -> Statement:
+        return syntax.Conditional(parts[:-1], parts[-1] or [])
 
-    def _operand(self, after_sign: bool) -> Expression:
-        """NAME | number | dice | sign... operand | ( value ) | [ call | { sequence"""
-        place = self.place
-        text = self.texts[place]
-        self.place = place + 1
-        if text[0] in NAME_LETTERS:
-            return syntax.Variable(text, self.starts[place])
-        if text[0].isdecimal():
-            if "d" not in text:
-                return int(text) if len(text) < 600 else _long_number(text)
-            count, sides = text.split("d")
-            if not after_sign:
-                return syntax.PlainDice(int(count), int(sides))
-            # A sign takes only the first number, as in `(#2)d6`, and the rest is read again.
-            self.place = place - 1
-            self.texts[place - 1 : place + 1] = "d", sides
-            return int(count)
-        if text in _SIGNS:
-            return self._signed(text)
-        if text[0] == "{" and text != "{":
-            return syntax.Listed(tuple(map(int, _INTEGER.findall(text))))
-        if text not in ("(", "[", "{"):
-            self.place = place
-            self._fail("value")
-        self._open()
-        if text == "(":
-            inside = self._expression()
-            self._expect(")")
-        else:
-            inside = self._call() if text == "[" else self._sequence()
-        self.brackets -= 1
-        return inside
+    def branch(self, parts: Parts) -> syntax.Branch:
+        return syntax.Branch(parts[1], parts[2], parts[0].start_pos)
 
-    def _signed(self, first: str) -> Expression:
-        signs = [first]
-        while self.texts[self.place] in _SIGNS:
-            signs.append(self.texts[self.place])
-            self.place += 1
-        node, levels = self._operand(after_sign=True), 0
-        for sign in signs[::-1]:
-            if sign in "-d" and isinstance(node, int):
-                node = -node if sign == "-" else syntax.PlainDice(1, node)
-            else:
-                node, levels = Prefixed(sign, node), levels + 1
+    def extend(self, parts: Parts) -> Parts:
+        run: Parts = parts[0]
+        run += parts[1:]
+        return run
+
+    def grouped(self, parts: Parts) -> Expression:
+        run = parts[0]
+        run.reverse()
+        return _group(run, 0)
+
+    def enclosed(self, parts: Parts) -> Any:
+        return parts[0]
+
+    def number(self, parts: Parts) -> int:
+        digits = parts[0]
+        if len(digits) < 600:
+            return int(digits)
+        require("digits", len(digits), "A number in this program")
+        require("seconds", len(digits) ** 2 * 1e-10, "A number in this program")
+        return int(Decimal(digits.value))  # `int` refuses text of thousands of digits.
+
+    def dice(self, parts: Parts) -> Expression:
+        number, sides = parts[0].split("d")
+        return syntax.PlainDice(int(number), int(sides))
+
+    def listed(self, parts: Parts) -> Expression:
+        return syntax.Listed(tuple(map(int, _INTEGER.findall(parts[0]))))
+
+    def variable(self, parts: Parts) -> Expression:
+        return syntax.Variable(parts[0].value, parts[0].start_pos)
+
+    def prefixed(self, parts: Parts) -> Expression:
+        symbol, operand = parts
+        if symbol.value == "-" and isinstance(operand, int):
+            return -operand
+        levels, inner = 1, operand
+        while isinstance(inner, Prefixed):
+            levels, inner = levels + 1, inner.operand
         if levels > SHALLOW:
             descend(levels, "This program has signs")
-        return node
+        if symbol.value == "d" and isinstance(operand, int):
+            return syntax.PlainDice(1, operand)
+        return Prefixed(symbol.value, operand)
 
-    def _call(self) -> Expression:
-        """(word | value)... ]"""
-        at, words, arguments = self.starts[self.place - 1], [], []
-        while (text := self.texts[self.place]) != "]":
-            if text[0] in WORD_LETTERS and text != "d":
-                words.append(text)
-                self.place += 1
-            else:
-                words.append("_")
-                arguments.append(self._expression())
-        self.place += 1
-        return syntax.Call(" ".join(words), arguments, at)
-
-    def _sequence(self) -> Expression:
-        """[element [, element]...] }, where an element is value [.. value] [: value]"""
-        elements: list[syntax.Element] = []
-        while not self._skip("}"):
-            if elements:
-                self._expect(",")
-            first, last = self._expression(), None
-            text, at = self.texts[self.place], self.starts[self.place]
-            if text[0] == "." and text != ".":
-                self.place += 1
-                last = self._expression()
-            repeats = self._expression() if self._skip(":") else None
-            elements.append(syntax.Element(first, last, repeats, at))
+    def sequence(self, elements: Parts) -> Expression:
         return syntax.Braces(elements)
 
+    def element(self, parts: Parts) -> syntax.Element:
+        first, dots, last, colon, repeats = parts
+        mark = dots or colon
+        return syntax.Element(first, last, repeats, mark.start_pos if mark else 0)
 
-def _long_number(digits: str) -> int:
-    require("digits", len(digits), "A number in this program")
-    require("seconds", len(digits) ** 2 * 1e-10, "A number in this program")
-    return int(Decimal(digits))  # `int` refuses text of thousands of digits.
+    def call(self, parts: Parts) -> Expression:
+        bracket, *words = parts
+        arguments = [part for part in words if not isinstance(part, Token)]
+        return syntax.Call(_signature(words), arguments, bracket.start_pos)
+
+
+def _group(run: Parts, loosest: int) -> Expression:
+    """Take operands and operators off the end of `run`, while they bind at least this tightly."""
+    first: Expression = run.pop()
+    steps = []
+    while run and (binding := _BINDING[run[-1].value]) >= loosest:
+        operator = run.pop()
+        steps.append((operator.value, _group(run, binding + 1), operator.start_pos))
+    return Chain(first, steps) if steps else first
 
 
 def _check_places(body: list[Statement], in_function: bool) -> None:
@@ -272,10 +186,13 @@ def _check_places(body: list[Statement], in_function: bool) -> None:
                 raise Mistake("A function cannot hold a setting or another function.", at, hint)
 
 
-def _label(at: int, text: str) -> list[str | syntax.Variable]:
-    if "[" not in text:
-        return [text]
-    pieces = _PLACEHOLDER.split(text)
+def _signature(parts: Parts) -> str:
+    return " ".join([part if isinstance(part, Token) else "_" for part in parts])
+
+
+def _label(text: Any) -> list[str | syntax.Variable]:
+    pieces: list[Any] = _PLACEHOLDER.split(text[1:-1])
+    at = text.start_pos
     for place in range(1, len(pieces), 2):
         at += len(pieces[place - 1]) + 2
         pieces[place] = syntax.Variable(name := pieces[place], at)

@@ -5,11 +5,13 @@ only ever suggested: the program is never run as if it had been made.
 """
 
 import re
-from itertools import chain
+from itertools import takewhile
+
+from lark import Token
 
 from oddsmith.languages.anydice.near_misses import clipped, examples_of, nearest
 from oddsmith.languages.anydice.syntax import Mistake
-from oddsmith.languages.anydice.tokens import CLOSERS, ENDS_VALUE, KEYWORDS, Token, tokenize
+from oddsmith.languages.anydice.tokens import CLOSERS, ENDS_VALUE, KEYWORDS, tokenize
 
 _STARTS_VALUE = ("NUMBER", "DICE", "LIST", "NAME", "LPAR", "CALL", "LBRACE", "PREFIX", "EITHER")
 _STARTS_STATEMENT = ("OUTPUT", "RESULT", "SET", "LOOP", "FUNCTION", "IF", "$END")
@@ -95,14 +97,11 @@ _KEEP = re.compile(
 class _Spot:
     """The token that the parser could not take, and what surrounds it."""
 
-    def __init__(self, source: str, at: int, wanted: str) -> None:
-        self.source, self.at, self.wanted = source, at, wanted
-        self.read: list[Token] = []
-        for token in chain(tokenize(source), [Token("$END", "", at)]):
-            if token.start >= at:
-                break
-            self.read.append(token)
-        self.type, self.text = token.type, clipped(token)
+    def __init__(self, source: str, token: Token, expected: set[str]) -> None:
+        self.source, self.type, self.expected = source, token.type, expected
+        self.at = len(source) if token.type == "$END" else token.start_pos or 0
+        self.text = clipped(token)
+        self.read = list(takewhile(lambda t: _start(t) < self.at, tokenize(source)))
         self.last = self.read[-1] if self.read else Token("START", "", 0)
         self.open: list[Token] = []
         for earlier in self.read:
@@ -111,28 +110,31 @@ class _Spot:
             elif earlier in CLOSERS.values():
                 self.open.pop()
         if token.type == "$END":
-            self.at = self.last.start + len(self.last)
+            self.at = _start(self.last) + len(self.last)
+        marks = [t.type for t in self.read if t.type in ("FUNCTION", "LBRACE")]
+        self.heading = marks[-1:] == ["FUNCTION"]
         # A word such as `Output` is two tokens, and the parser takes the first for a variable.
         self.word_at = self.at
         if self.last.type == "NAME" and not self._holds_value():
-            self.word_at = self.last.start
+            self.word_at = _start(self.last)
         self.word = clipped(re.match("[A-Za-z_]*", source[self.word_at :])[0])  # type: ignore[index]
 
     def _holds_value(self) -> bool:
-        return self.wanted != "colon" and not (
-            self.type == "WORD" and self.last.start + len(self.last) == self.at
+        return self.expected != {"COLON"} and not (
+            self.type == "WORD" and _start(self.last) + len(self.last) == self.at
         )
 
     def mistake(self, cause: str, hint: str) -> Mistake:
         return Mistake(cause, self.at, hint)
 
 
-def explain(source: str, at: int, wanted: str) -> Mistake:
-    """The mistake that stopped the parser at an offset.
+def _start(token: Token) -> int:
+    return token.start_pos or 0
 
-    It `wanted` a "value", "statement", "colon", "kind" or more of a "heading", or else some mark.
-    """
-    spot = _Spot(source, at, wanted)
+
+def explain(source: str, token: Token, expected: set[str]) -> Mistake:
+    """The mistake that stopped the parser at a token, given the token types that it expected."""
+    spot = _Spot(source, token, expected)
     for rule in (
         _keeping,
         _keyword,
@@ -192,10 +194,10 @@ def _pattern(spot: _Spot) -> Mistake | None:
 
 def _heading(spot: _Spot) -> Mistake | None:
     """What stands between a keyword and its opening brace."""
-    if spot.wanted == "kind":
+    if "KIND" in spot.expected:
         hint = "Write :n for a number, :s for a sequence or :d for a die."
         return spot.mistake("This is not a kind of parameter.", hint)
-    if spot.wanted == "heading":
+    if {"WORD", "LBRACE"} <= spot.expected and "NUMBER" not in spot.expected and spot.heading:
         cause = "A function's name holds only lower-case words and PARAMETERS, and then a {."
         return spot.mistake(cause, f"Write: {_FORMS['function']}")
     if spot.type == "ELSE":
@@ -227,7 +229,7 @@ def _brackets(spot: _Spot) -> Mistake | None:
         keyword = keyword or spot.type in ("TEXT", "COLON")
     complete = spot.last.type in (*ENDS_VALUE, "WORD", "TEXT", "LBRACE")
     if complete and (keyword or (closes and spot.text != closer)):
-        return Mistake(f"This {opener} is never closed.", opener.start, f"Add its {closer}.")
+        return Mistake(f"This {opener} is never closed.", _start(opener), f"Add its {closer}.")
     if spot.type == "COMMA" and opener != "{":
         hint = "List numbers between { }, as in [count {5, 6} in 4d6]."
         return spot.mistake("A comma belongs only in a sequence.", hint)
@@ -272,7 +274,7 @@ def _label(spot: _Spot) -> Mistake | None:
         return spot.mistake("A label goes between double quotes.", f"Write: {_FORMS['named']}")
     if spot.type == "TEXT" and spot.last.type in ENDS_VALUE and not spot.open:
         return spot.mistake("A label needs `named` before it.", f"Write: {_FORMS['named']}")
-    if spot.type == "TEXT" and (spot.wanted == "value" or spot.last.type in ENDS_VALUE):
+    if spot.type == "TEXT" and "NUMBER" in spot.expected:
         return spot.mistake(
             "Text cannot be a value.", "Let a number stand for each kind of result."
         )
@@ -286,19 +288,19 @@ def _label(spot: _Spot) -> Mistake | None:
 def _statement(spot: _Spot) -> Mistake | None:
     """A value where a statement should begin."""
     at = spot.at
-    if spot.wanted == "colon" and spot.last.type == "NAME":
+    if spot.expected == {"COLON"} and spot.last.type == "NAME":
         if spot.text == "=":
             return spot.mistake("= only compares.", f"To set a variable, write `{spot.word}: ...`.")
-        at = spot.last.start
+        at = _start(spot.last)
     elif spot.type not in _STARTS_VALUE or (
-        spot.wanted != "statement" and spot.last.type not in ENDS_VALUE
+        "OUTPUT" not in spot.expected and spot.last.type not in ENDS_VALUE
     ):
         return None
-    previous = next((t for t in spot.read[::-1] if t.start < at), None)
+    previous = next((t for t in spot.read[::-1] if _start(t) < at), None)
     after_value = previous is not None and previous.type in ENDS_VALUE
     if after_value and spot.open and _in_sequence(spot):
         return Mistake("A comma is missing before this.", at, "Write {1, 2, 3}.")
-    if previous and after_value and "\n" not in spot.source[previous.start : at]:
+    if previous and after_value and "\n" not in spot.source[_start(previous) : at]:
         hint = "Join them with an operator such as + or *, or give each its own `output`."
         return Mistake("Two values stand side by side.", at, hint)
     line = re.split(r"\n|\\|output", spot.source[at : at + _WINDOW])[0].strip()
@@ -310,7 +312,7 @@ def _statement(spot: _Spot) -> Mistake | None:
 
 
 def _in_sequence(spot: _Spot) -> bool:
-    earlier = [t for t in spot.read if t.start < spot.open[-1].start]
+    earlier = [t for t in spot.read if _start(t) < _start(spot.open[-1])]
     return spot.open[-1] == "{" and not any(
         t.type in (*ENDS_VALUE, "ELSE", "WORD", "KIND") for t in earlier[-1:]
     )
@@ -319,7 +321,7 @@ def _in_sequence(spot: _Spot) -> bool:
 def _value(spot: _Spot) -> Mistake | None:
     if spot.type == "COLON" and spot.last.type in ENDS_VALUE:
         if spot.last.type == "NAME" and len(spot.read) > 1 and spot.read[-2].type == "COLON":
-            return Mistake("A value is missing after the colon.", spot.read[-2].start, _ADD_VALUE)
+            return Mistake("A value is missing after the colon.", _start(spot.read[-2]), _ADD_VALUE)
         hint = "It sets a variable, as in `X: 2d6`, or repeats a member, as in {1:3, 2}."
         return spot.mistake("A colon does not belong here.", hint)
     if spot.type == "STRAY":
@@ -327,16 +329,18 @@ def _value(spot: _Spot) -> Mistake | None:
         hint = "Remove it, or put it in a comment \\ between backslashes \\."
         return spot.mistake(f"The character {name} has no meaning here.", hint)
     if spot.last.type not in ("INFIX", "EITHER", "PREFIX", "OUTPUT", "COMMA", "RANGE", "LPAR"):
-        if spot.last.type == "COLON" and spot.wanted == "value":
+        if spot.last.type in ("COLON", "REPEAT") and "NUMBER" in spot.expected:
             return spot.mistake("A value is missing after the colon.", _ADD_VALUE)
         return None
     if spot.last == "d":
-        return Mistake("This die has no number of sides.", spot.last.start, "Write d6 or d{1, 2}.")
+        return Mistake(
+            "This die has no number of sides.", _start(spot.last), "Write d6 or d{1, 2}."
+        )
     if spot.last.type == "OUTPUT" and spot.text in (":", "="):
         return spot.mistake(f"`output` takes no {spot.text} after it.", "Write: output 3d6")
     last = str(spot.last)
     return Mistake(
         f"A value is missing after `{last}`.",
-        spot.last.start,
+        _start(spot.last),
         f"Add one, or remove the `{last}`.",
     )
