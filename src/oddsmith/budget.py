@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from time import monotonic
-from typing import Literal, NamedTuple, NoReturn, ParamSpec, TypeVar
+from typing import Literal, NamedTuple, NoReturn, ParamSpec, TypeVar, get_args
 
 from oddsmith import usage
 from oddsmith.errors import OddsError, TooLarge
@@ -50,7 +50,7 @@ def limits(**changes: float) -> Iterator[Limits]:
     """
     for name, value in changes.items():
         if name not in Limits._fields:
-            known = ", ".join(Limits._fields[:-1])
+            known = ", ".join(get_args(Limit))
             raise OddsError(f"There is no limit called {name!r}. The limits are {known}.")
         if name != "exact" and not (isinstance(value, int | float) and value > 0):
             raise OddsError(f"The {name} limit must be a number above 0, not {value!r}.")
@@ -64,7 +64,8 @@ def limits(**changes: float) -> Iterator[Limits]:
 def require(limit: Limit, amount: Number, what: str = "This") -> None:
     """Refuse, before it starts, work that is foreseen to need `amount` of a limit."""
     if amount > getattr(current(), limit):
-        refuse(limit, f"{what} needs about {_rough(amount)} {_UNITS.get(limit, limit)}")
+        unit = "levels of nesting" if limit == "nesting" else limit
+        refuse(limit, f"{what} needs about {_rough(amount)} {unit}")
 
 
 def refuse(limit: Limit, reason: str) -> NoReturn:
@@ -72,9 +73,6 @@ def refuse(limit: Limit, reason: str) -> NoReturn:
     allowed = getattr(current(), limit)
     more = math.ceil(allowed * (2 if limit in ("megabytes", "nesting") else 10))
     raise TooLarge(f"{reason}; the {limit} limit is {_rough(allowed)}.", f"{limit}={more}")
-
-
-_UNITS = {"nesting": "levels of nesting"}
 
 
 def _rough(amount: Number) -> str:
@@ -90,22 +88,22 @@ class _Meter:
 
     def __init__(self, started: float | None = None) -> None:
         self.started = started  # If None, the clock starts at the first reading.
-        self.due = monotonic() + min(0.25, current().seconds)
-        self.baseline: int | None = None
+        self.due = monotonic() + min(0.25, current().seconds)  # When to read it next.
+        self.baseline: int | None = None  # The memory in use at the first reading.
         self.pause = _PAUSE
 
     def read(self) -> bool:
         """Refuse if the question is out of time or memory; else True."""
+        now = usage.seconds()
         if self.started is None:
-            self.started = usage.seconds()
-        if usage.seconds() - self.started > current().seconds:
+            self.started = now
+        if now - self.started > current().seconds:
             refuse("seconds", "This ran out of time")
-        asked = usage.seconds()
         resident = usage.memory()
         if self.baseline is None:
             self.baseline = resident
         else:  # A browser counts its memory block by block, so a large heap is read less often.
-            self.pause = max(_PAUSE, 20 * (usage.seconds() - asked))
+            self.pause = max(_PAUSE, 20 * (usage.seconds() - now))
         if resident - self.baseline > current().megabytes * 2**20:
             refuse("megabytes", "This ran out of memory")
         self.due = monotonic() + self.pause

@@ -55,6 +55,7 @@ def _is_label(outcome: Any) -> bool:
 
 
 def _sorted(outcomes: list[Any]) -> list[Any]:
+    """As `sorted`, except that the members of an Enum go in the order in which it lists them."""
     kinds = set(map(type, outcomes[:3]))
     if Fraction in kinds:  # Floats compare far faster, and seldom tie.
         with suppress(OverflowError, AttributeError):

@@ -1,12 +1,14 @@
+import math
 import pickle
 from fractions import Fraction
+from itertools import count
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from oddsmith import Bounded, OddsError, TooLarge, budget, d, limits
-from oddsmith.numbers import as_chance, as_fraction
+from oddsmith.numbers import as_chance, as_fraction, simplest_between
 
 
 @pytest.mark.parametrize(
@@ -32,6 +34,14 @@ def test_ways_to_type_a_twentieth(typed):
 @given(st.fractions(0, 1, max_denominator=10**4))
 def test_a_float_means_the_simple_fraction(share):
     assert as_fraction(float(share)) == share
+
+
+@given(st.lists(st.fractions(-3, 3, max_denominator=60), min_size=2, max_size=2).map(sorted))
+def test_the_simplest_fraction_against_trying_each_denominator(ends):
+    low, high = ends
+    bottom = next(n for n in count(1) if math.ceil(low * n) <= high * n)
+    top = min(range(math.ceil(low * bottom), math.floor(high * bottom) + 1), key=abs)
+    assert simplest_between(low, high) == Fraction(top, bottom)
 
 
 @pytest.mark.parametrize("typed", ["", "often", "1/0", "-1%", "3 in 2", "1 2", float("nan"), None])

@@ -133,6 +133,25 @@ def test_mistakes_name_their_cause(text, words):
         parse(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "dialect", "words"),
+    [
+        ("5d10>=8f1!", "roll20", r"(?s)has no >=\..*Write >,"),
+        ("1d6r<=2", "roll20", r"(?s)has no <=\..*Write <,"),
+        ("1d20+5>=15", "roll20", "no comparison of totals"),
+        ("5d10>=8", "foundry", "5d10cs>=8"),
+    ],
+)
+def test_a_comparison_that_a_dialect_lacks(text, dialect, words):
+    with pytest.raises(SourceError, match=words):
+        parse(text, dialect)
+
+
+@pytest.mark.parametrize("typed", ["100", "1.5", "0.00001", "1" * 400 + ".5"], ids=len)
+def test_a_number_is_read_back_as_it_was_typed(typed):
+    assert interpret(f"d6*{typed}", "roll20").words.endswith(f" times {typed}")
+
+
 def test_a_mistake_is_pointed_at():
     with pytest.raises(SourceError) as caught:
         parse("2d6 + 1d8 ? 2")

@@ -9,7 +9,8 @@ from oddsmith import Bounded, Chart, Column, Dist, OddsError, Report, Table, d
 from oddsmith.report.layout.abridge import abridge
 
 VIEWS = ["exactly", "at-least", "at-most"]
-WEIGHTS = st.dictionaries(st.integers(-5, 5), st.integers(1, 9), min_size=1)
+OUTCOMES = st.integers(-5, 5) | st.fractions(-2, 2, max_denominator=3)
+WEIGHTS = st.dictionaries(OUTCOMES, st.integers(1, 9), min_size=1)
 
 
 def share(weights, holds):
@@ -21,7 +22,7 @@ def test_every_view_against_adding_up(a, b):
     table = Table.distribution("", {"a": Dist(a), "b": Dist(b)}, views=VIEWS)
     expected = [
         [x, *(share(w, holds) for w in (a, b) for holds in (x.__eq__, x.__le__, x.__ge__))]
-        for x in sorted({*a, *b})
+        for x in map(Fraction, sorted({*a, *b}))
     ]
     assert list(table.rows) == expected
     assert table.cells(2).floats() == [float(row[2]) for row in expected]

@@ -28,6 +28,7 @@ def round_up(bound: Number) -> float:
 
 
 def _comparing(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], Any]:
+    """`Fraction`'s comparison, with a float read as the decimal that was typed."""
     plain = getattr(Fraction, f"__{compare.__name__}__")
 
     def method(self: "Figure", other: Any) -> Any:
@@ -39,6 +40,8 @@ def _comparing(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], Any]
 
 
 def _staying_figure(plain: Callable[..., Any]) -> Callable[..., Any]:
+    """`Fraction`'s arithmetic, with a `Figure` for a result."""
+
     def method(*operands: Any) -> Any:
         result = plain(*operands)
         return Figure(result) if type(result) is Fraction else result
@@ -68,7 +71,19 @@ class Figure(Fraction):
         return str(fmpq(self.numerator, self.denominator))
 
 
-for _name in "add radd sub rsub mul rmul truediv rtruediv pow neg abs".split():  # noqa: SIM905
+for _name in (
+    "add",
+    "radd",
+    "sub",
+    "rsub",
+    "mul",
+    "rmul",
+    "truediv",
+    "rtruediv",
+    "pow",
+    "neg",
+    "abs",
+):
     setattr(Figure, f"__{_name}__", _staying_figure(getattr(Fraction, f"__{_name}__")))
 
 
@@ -137,8 +152,8 @@ class Bounded(Figure):
             return Fraction(self).__mul__(other)
         a, b = Fraction(self), Fraction(as_fraction(other))
         mine, theirs = self.error, error_of(other)
-        sizes = (round_up(abs(a)) + mine, theirs), (round_up(abs(b)), mine)
-        return bounded(a * b, round_up(sum(_times(size, slack) for size, slack in sizes)))
+        error = _times(round_up(abs(a)) + mine, theirs) + _times(round_up(abs(b)), mine)
+        return bounded(a * b, round_up(error))
 
     def __pow__(self, power: Any) -> Any:
         if not isinstance(power, Integral):
@@ -223,7 +238,9 @@ def as_figure(top: int, bottom: int, error: float = 0.0) -> Fraction:
     """
     if not error:
         return ratio(top, bottom)
-    return Bounded(TINY if top <= 0 else 1 - TINY if top >= bottom else ratio(top, bottom), error)
+    if 0 < top < bottom:
+        return Bounded(ratio(top, bottom), error)
+    return Bounded(TINY if top <= 0 else 1 - TINY, error)
 
 
 def nearest_float(top: int, bottom: int) -> float:

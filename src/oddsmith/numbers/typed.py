@@ -21,12 +21,13 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
         return Fraction(0)
     if high < 0:
         return -simplest_between(-high, -low)
+    (a, b), (c, d) = low.as_integer_ratio(), high.as_integer_ratio()  # From a/b to c/d.
     p, q, p_before, q_before = 1, 0, 0, 1
-    while math.ceil(low) > high:
-        whole = math.floor(low)
+    # Until a whole number lies between the two ends, take off their whole part and invert them.
+    while (last := -(-a // b)) * d > c:
+        whole = last - 1
         p, q, p_before, q_before = whole * p + p_before, whole * q + q_before, p, q
-        low, high = 1 / (high - whole), 1 / (low - whole)
-    last = math.ceil(low)
+        a, b, c, d = d, c - whole * d, b, a - whole * b
     return Fraction(last * p + p_before, last * q + q_before)
 
 
@@ -45,6 +46,7 @@ def as_fraction(value: object) -> Fraction:
     if isinstance(value, Integral):
         return Fraction(int(value))
     if isinstance(value, float) and math.isfinite(value):
+        # A short decimal is as it was typed; a long one, such as 1 / 3, came from a division.
         if float(short := f"{value:.12g}") == value:
             return Fraction(short)
         below, above = (Fraction(math.nextafter(value, way)) for way in (-math.inf, math.inf))

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, chain, repeat
-from typing import Any, Literal, Protocol, TypeAlias
+from itertools import accumulate, count
+from operator import is_
+from typing import Any, Literal, Protocol, TypeAlias, cast
 
 from oddsmith.budget import require
 from oddsmith.numbers import as_figure, nearest_float
@@ -71,6 +72,7 @@ class Chances(Sequence[Fraction]):
     def over(self, start: int, stop: int) -> Fraction:
         """The chance of the rows from `start` up to `stop`, taken as one outcome."""
         weight, total, doubts = self._weight(start, stop), self.weights.total, self.weights.unlisted
+        # The event runs from place `first` to place `last`, numbered as in `Weights.unlisted`.
         first = 0 if self.view == "at-most" else 2 * start + 1
         last = 2 * len(self) if self.view == "at-least" else 2 * stop - 1
         never = not weight and not (doubts and doubts[0] <= last and first <= doubts[-1])
@@ -84,16 +86,14 @@ class Chances(Sequence[Fraction]):
             weights = self.weights.before[1:]
         elif self.view == "at-least":
             weights = list(accumulate(reversed(weights)))[::-1]
-        if total < 2**53 and not self.weights.error:  # No such quotient rounds to 0 or 1.
-            return [weight / total for weight in weights]
-        if not self.weights.unlisted:
-            return [nearest_float(weight, total) for weight in weights]
-        return [
-            nearest_float(
-                *((weight, total) if 0 < weight < total else self[row].as_integer_ratio())
-            )
-            for row, weight in enumerate(weights)
-        ]
+        floats = [weight / total for weight in weights]
+        for row in [row for row, chance in enumerate(floats) if chance in (0.0, 1.0)]:
+            # Only the impossible may read 0, and only the certain 1.
+            if self.weights.unlisted and weights[row] in (0, total):
+                floats[row] = nearest_float(*self[row].as_integer_ratio())
+            else:
+                floats[row] = nearest_float(weights[row], total)
+        return floats
 
     def _weight(self, start: int, stop: int) -> int:
         if self.view == "exactly" and stop == start + 1:
@@ -127,19 +127,27 @@ class Rows(Sequence[list[Any]]):
 
 def line_up(dists: Sequence[Distribution], views: Sequence[View]) -> Rows:
     """A row for each outcome of any distribution, and a column for each of them and each view."""
-    every = chain.from_iterable(dist.weights for dist in dists)
-    outcomes = list(every if len(dists) == 1 else dict.fromkeys(every))
+    # Fractions are slow to hash. Merging whole dictionaries reuses the hashes that they hold.
+    tables = [cast("dict[Any, int]", dist.weights) for dist in dists]
+    every: dict[Any, int] = {}
+    for table in tables:
+        every |= table.copy()
+    outcomes = unsorted = list(every)
     require("megabytes", len(outcomes) * len(dists) * _BYTES_A_CELL / 2**20, "This table")
     if any(view != "exactly" for view in views):
         outcomes = ordered(outcomes)
     elif not are_labels(outcomes):  # Labels stay in the order in which they were given.
         outcomes = ascending(outcomes)
-    weights = [_on_rows(dist, outcomes) for dist in dists]
+    columns = [list((dict.fromkeys(every, 0) | table).values()) for table in tables]
+    if not all(map(is_, outcomes, unsorted)):
+        place = dict(zip(map(id, unsorted), count()))
+        order = [place[id(outcome)] for outcome in outcomes]
+        columns = [[column[index] for index in order] for column in columns]
+    weights = [_weights(*pair, outcomes) for pair in zip(dists, columns, strict=True)]
     return Rows(outcomes, [Chances(each, view) for each in weights for view in views])
 
 
-def _on_rows(dist: Distribution, outcomes: Sequence[Any]) -> Weights:
-    each = list(map(dist.weights.get, outcomes, repeat(0)))
+def _weights(dist: Distribution, each: list[int], outcomes: Sequence[Any]) -> Weights:
     if dist.unlisted is None:
         return Weights(each, dist.total, dist.error)
     low, high = dist.unlisted

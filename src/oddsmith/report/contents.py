@@ -112,8 +112,10 @@ class ReportContents:
 
     def adds_figures(self, part: TableContents | ChartContents) -> bool:
         """False for a chart that only pictures what a table, or an earlier chart, holds."""
-        if isinstance(part, TableContents) or not part.figures:
-            return isinstance(part, TableContents)
+        if isinstance(part, TableContents):
+            return True
+        if not part.figures:
+            return False
         place = next(index for index, each in enumerate(self.parts) if each is part)
         # The table that a chart pictures is nearly always next to it, so look outward from there.
         before = (x for x in self.parts[:place][::-1] if isinstance(x, TableContents) or x.figures)

@@ -24,13 +24,13 @@ def percent(chance: Number, digits: int = 2, error: float = 0.0, *, short: bool 
     (top, bottom), error = _ratio(chance), error + error_of(chance)
     if not error and top in (0, bottom):
         return "100%" if top else "0%"
-    if not error and min(top, bottom - top) * 100 * 10**digits >= bottom:
+    if not error and min(top, bottom - top) * 100 * 10**digits >= bottom:  # Clear of both ends.
         return f"{_decimals(100 * top, bottom, digits)}%"
     value = Fraction(chance)
     if error > 0.005:
         return f"{_fixed(value * 100, 0)}% ± {math.ceil(min(error, 1) * 100 + 0.5)}%"
     digits = _supported(digits, error * 100)
-    step = Fraction(1, 100 * 10**digits)
+    step = Fraction(1, 100 * 10**digits)  # The least chance that these digits can show.
     if 0 <= value < step:
         if not short and value > 20 * error:
             return f"1 in {_odds(1 / value, error and error / float(value))}"
@@ -144,7 +144,8 @@ def distinct(names: Sequence[str]) -> list[str]:
     >>> distinct(["hit", "hit", "miss", "hit (2)"])
     ['hit', 'hit (3)', 'miss', 'hit (2)']
     """
-    taken, copies, numbered = set(names), dict[str, int](), []
+    taken, numbered = set(names), []
+    copies: dict[str, int] = {}  # The last number that each name was given; its first has none.
     for stem in names:
         name = stem
         while stem in copies and name in taken:
@@ -168,6 +169,7 @@ def _supported(digits: int, error: float) -> int:
 
 
 def _odds(against: Fraction, relative_error: float) -> str:
+    """The N of "1 in N": in full if it is short and every digit is sure."""
     length = magnitude(against) + 1
     sure = math.floor(-math.log10(2 * relative_error)) if relative_error else length
     if length <= min(sure, 15):

@@ -12,7 +12,7 @@ from oddsmith.report.contents import ReportContents
 
 Format: TypeAlias = Literal["text", "json", "csv", "markdown", "html", "svg", "png"]
 
-SUFFIXES: dict[str, Format] = {
+_SUFFIXES: dict[str, Format] = {
     ".txt": "text",
     ".json": "json",
     ".csv": "csv",
@@ -31,7 +31,7 @@ def format_of(path: str | os.PathLike[str]) -> Format:
     >>> format_of("odds.md")
     'markdown'
     """
-    if found := SUFFIXES.get(Path(path).suffix.lower()):
+    if found := _SUFFIXES.get(Path(path).suffix.lower()):
         return found
     raise OddsError(
         f"The name {os.fspath(path)!r} gives no format. End it in .txt, .json, .csv, .md, .html, "

@@ -17,7 +17,7 @@ ENTRY_END = r"(?:^|[=:])\s*[\d,]+$"
 _JOINING_PLUS = r"(?<=[^\s/])\+(?=[^\s+])|\s\+\s"
 _RANKS = ["ace", *map(str, range(2, 11)), "jack", "queen", "king"]
 _SUITS = {"club": "black", "diamond": "red", "heart": "red", "spade": "black"}
-COURT_VALUES = {"ace": 1, "jack": 11, "queen": 12, "king": 13}
+NAMED_RANKS = {"ace": 1, "jack": 11, "queen": 12, "king": 13}
 
 
 def kind_name(kinds: Iterable[str]) -> str:
@@ -36,7 +36,7 @@ def playing_cards() -> dict[Kinds, int]:
     6
     """
     return {
-        frozenset([rank, suit, colour, *["face"] * (rank in _RANKS[-3:])]): 1
+        frozenset([rank, suit, colour, *(["face"] if rank in ("jack", "queen", "king") else [])]): 1
         for rank in _RANKS
         for suit, colour in _SUITS.items()
     }
@@ -89,10 +89,11 @@ def _entry(word: str) -> tuple[str, int]:
         raise OddsError(f"{word[:40]!r} is not a kind and its copies. Write it as lands=24.")
     if re.search(r"= ?\d", match[1] or ""):
         raise OddsError(f"{word[:40]!r} lists several kinds. Put a comma between them.")
-    return match[1] or "wanted", whole(match[2])
+    return match[1] or "wanted", read_count(match[2])
 
 
 def _names(text: str) -> list[str]:
+    """The name, or each value of a range such as 1..10."""
     if span := re.fullmatch(r"(-?\d{1,15})\.\.(-?\d{1,15})", text):
         low, high = sorted(map(int, span.groups()))
         require("outcomes", (high - low) * 20, f"A deck of the values {text}")
@@ -111,7 +112,8 @@ def joined_kinds(name: str, listed: Collection[str]) -> Kinds:
     return frozenset(parts)
 
 
-def whole(text: str) -> int:
+def read_count(text: str) -> int:
+    """The number in a match of `COUNT`."""
     return int(text.replace(",", ""))
 
 
@@ -124,7 +126,7 @@ def card_values(deck: Cards) -> Counter[int]:
     values: Counter[int] = Counter()
     for kinds, copies in deck.items():
         worth = [int(kind) for kind in kinds if re.fullmatch(r"-?\d{1,15}", kind)]
-        worth += [COURT_VALUES[kind] for kind in kinds if kind in COURT_VALUES]
+        worth += [NAMED_RANKS[kind] for kind in kinds if kind in NAMED_RANKS]
         if len(worth) != 1:
             raise OddsError("To measure a hand, give every card one value, as in 1..10=4 or 0=6.")
         values[worth[0]] += copies

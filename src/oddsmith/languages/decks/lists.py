@@ -14,14 +14,16 @@ _MAIN = (
 )
 _ASIDE = r"side ?(?:board|deck)?|extra(?: deck)?|maybe ?(?:board)?|considering|tokens?"
 _LEADING = r"commanders?|companion|about"  # These stand above the deck, and end at an empty line.
-_HEADING = re.compile(rf"[#!/ ]*(?:({_MAIN})|({_ASIDE})|({_LEADING})):?(?: \(?\d+\)?)?:?")
+_HEADING = re.compile(
+    rf"[#!/ ]*(?:(?P<main>{_MAIN})|{_ASIDE}|(?P<leading>{_LEADING})):?(?: \(?\d+\)?)?:?"
+)
 # The copies and the name, then notes: a printing such as "(ONE) 265", "*F*", "#tag" or "[Group]".
 _CARD = re.compile(
-    r"(sb: ?)?(\d{1,6})(?: ?x)? (.+?)"
-    r"((?: \([a-z\d_]{2,6}\)(?: \S*\d.*)?)?(?: (?:\*\w+\*|#\D|[\[^]).*)?)"
+    r"(?P<sideboard>sb: ?)?(?P<copies>\d{1,6})(?: ?x)? (?P<name>.+?)"
+    r"(?P<notes>(?: \([a-z\d_]{2,6}\)(?: \S*\d.*)?)?(?: (?:\*\w+\*|#\D|[\[^]).*)?)"
 )
 _GROUP_ASIDE = re.compile(r"\[(?:sideboard|maybeboard|commander)[\]{,]|\{nodeck\}")
-_SMALLEST_DECK, _LARGEST_SIDEBOARD = 40, 15
+_SMALLEST_DECK, _USUAL_DECK, _LARGEST_SIDEBOARD = 40, 60, 15
 
 
 class Entry(NamedTuple):
@@ -69,24 +71,30 @@ def _xml(text: str) -> list[Entry]:
 def _lines(text: str) -> list[Entry]:
     entries: list[Entry] = []
     gaps: list[tuple[int, int]] = []  # The line and the entry after each gap with no heading.
-    aside = leading = gap = marked = False
+    aside = leading = False  # What the last heading was.
+    after_gap = after_heading = False  # What has come since the last card.
     for number, line in enumerate(map(tidy, text.splitlines()), 1):
         if not line:
             if leading:
                 aside = leading = False
-            gap = bool(entries) and not entries[-1].aside and not marked
+            after_gap = bool(entries) and not entries[-1].aside and not after_heading
         elif heading := _HEADING.fullmatch(line):
-            aside, leading, gap, marked = not heading[1], bool(heading[3]), False, True
-            gaps = gaps if leading else []
+            aside, leading = not heading["main"], bool(heading["leading"])
+            after_gap, after_heading = False, True
+            if not leading:
+                gaps.clear()
         elif line.startswith(("#", "//")) or (leading and line.startswith("name ")):
             continue
         elif re.fullmatch(r"\d{3,10}", line):  # A .ydk file has a line for each copy, by its code.
             entries.append(Entry(str(int(line)), 1, aside))
         elif len(line) < 300 and (card := _CARD.fullmatch(line)):
-            apart = bool(card[1] or _GROUP_ASIDE.search(card[4]))
-            gaps = [] if apart else gaps + [(number, len(entries))] * gap
-            entries.append(Entry(card[3], int(card[2]), aside or apart))
-            gap = marked = False
+            marked_aside = bool(card["sideboard"] or _GROUP_ASIDE.search(card["notes"]))
+            if marked_aside:
+                gaps.clear()
+            elif after_gap:
+                gaps.append((number, len(entries)))
+            entries.append(Entry(card["name"], int(card["copies"]), aside or marked_aside))
+            after_gap = after_heading = False
         else:
             raise OddsError(
                 f"Line {number} of the list, {line[:40]!r}, is not a card. Write its copies and "
@@ -102,7 +110,7 @@ def _without_last_block(entries: list[Entry], gaps: list[tuple[int, int]]) -> li
     below = sum(entry.copies for entry in entries[start:])
     if above < _SMALLEST_DECK or (len(gaps) > 1 and below > _LARGEST_SIDEBOARD):
         return entries
-    if len(gaps) > 1 or (_SMALLEST_DECK < above < 60 and above + below == 60):
+    if len(gaps) > 1 or (_SMALLEST_DECK < above < above + below == _USUAL_DECK):
         raise OddsError(
             f"It is unclear whether a sideboard starts at line {line} of the list. Put a line that "
             "says Sideboard or Deck above it."

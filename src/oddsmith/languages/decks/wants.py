@@ -10,13 +10,13 @@ from oddsmith.budget import require, tick
 from oddsmith.errors import OddsError
 from oddsmith.languages.decks.kinds import (
     COUNT,
-    COURT_VALUES,
+    NAMED_RANKS,
     Cards,
     Kinds,
     joined_kinds,
     kind_name,
+    read_count,
     tidy,
-    whole,
 )
 
 _SIGN = r"[()]|,(?!\d)|(?<![^\s()])(?:and|or)(?![^\s(),])"
@@ -47,7 +47,7 @@ class Want(NamedTuple):
     def __str__(self) -> str:
         kind = self.name
         if (self.least if self.most == math.inf else self.most) > 1 and not kind.endswith("s"):
-            kind += "s" if kind in COURT_VALUES else " cards"
+            kind += "s" if kind in NAMED_RANKS else " cards"
         if self.most == math.inf:
             return f"at least {self.least:,} {kind}"
         if self.least == self.most:
@@ -82,7 +82,7 @@ def alternatives(condition: Condition | Want) -> list[tuple[Want, ...]]:
         require("states", math.prod(map(len, ways)) * 1000, "A want with so many alternatives")
         return [tuple(chain(*picked)) for picked in product(*ways)]
     flat = [*chain(*ways)]
-    if all(len(way) == 1 and way[0][1:] == (1, math.inf) for way in flat):  # "a or b" is a|b.
+    if all(way == (Want(way[0].either),) for way in flat):  # "a or b" is a|b.
         return [(Want(tuple(chain(*(way[0].either for way in flat)))),)]
     return flat
 
@@ -94,18 +94,7 @@ def read_wants(words: Sequence[str], deck: Cards) -> Condition:
     at least 2 aces or (at least 1 a and at least 1 b)
     """
     known, text = _kinds_in(deck), ", ".join(map(tidy, words))
-    tokens: list[str] = []
-    for token in _split(text, _SIGN, known):
-        # A shell parts `a or b` into three words, which arrive with commas between them.
-        if token in ("and", "or", ")") and token not in known and tokens[-1:] == [","]:
-            tokens.pop()
-        if token[0] in "<>=" and tokens[-3::2] == ["(", ")"]:  # (a|b)>=2
-            tokens[-3:] = [tokens[-2] + token]
-        elif token != "," or (
-            tokens and (tokens[-1] in known or tokens[-1] not in (*_JOINERS, "("))
-        ):
-            tokens.append(token)
-    tokens.reverse()
+    tokens = _tokens(text, known)[::-1]  # The next one is last.
 
     def unclear() -> OddsError:
         place = f"at {tokens[-1][:40]!r}" if tokens else "at its end"
@@ -131,7 +120,7 @@ def read_wants(words: Sequence[str], deck: Cards) -> Condition:
             raise unclear()
         if (token := tokens.pop()) != "(":
             return _want(token, known)
-        require("nesting", depth + 10, "This want")
+        require("nesting", depth + 10, "This want")  # Each bracket takes several calls to read.
         inside = joined(depth + 10)
         if tokens[-1:] != [")"]:
             raise unclear()
@@ -142,6 +131,21 @@ def read_wants(words: Sequence[str], deck: Cards) -> Condition:
     if tokens:
         raise unclear()
     return Condition("and", (condition,))
+
+
+def _tokens(text: str, known: list[str]) -> list[str]:
+    """The wants, joiners and brackets, without the commas that join nothing."""
+    tokens: list[str] = []
+    for token in _split(text, _SIGN, known):
+        # A shell parts `a or b` into three words, which arrive with commas between them.
+        if token in ("and", "or", ")") and token not in known and tokens[-1:] == [","]:
+            tokens.pop()
+        after_want = tokens and (tokens[-1] in known or tokens[-1] not in (*_JOINERS, "("))
+        if token[0] in "<>=" and tokens[-3::2] == ["(", ")"]:  # (a|b)>=2 is a|b>=2.
+            tokens[-3:] = [tokens[-2] + token]
+        elif token != "," or after_want:
+            tokens.append(token)
+    return tokens
 
 
 def read_tags(words: Sequence[str], deck: Cards) -> tuple[Cards, list[str]]:
@@ -189,13 +193,17 @@ def _want(word: str, known: list[str]) -> Want:
     if word in known:
         return Want((frozenset([word]),))
     pattern = rf"(.+?)(?: ?(<=|>=|<|>|==?|:) ?{COUNT}(?:(\+)|(?:-|\.\.){COUNT})?)?"
-    match = re.fullmatch(pattern, word)
-    if not match or (match[2] not in ("=", "==", ":") and (match[4] or match[5])):
+    if not (match := re.fullmatch(pattern, word)):
         raise _not_a_condition(word)
-    name, sign, count = match[1], match[2] or ">=", whole(match[3] or "1")
-    most = math.inf if match[4] else whole(match[5]) if match[5] else count
-    spans = {">=": (count, math.inf), ">": (count + 1, math.inf), "<=": (0, count)}
-    least, most = (spans | {"<": (0, count - 1)}).get(sign, (count, most))
+    name, sign, first, or_more, last = match.groups()
+    count = read_count(first or "1")
+    if sign in ("=", "==", ":"):
+        least, most = count, math.inf if or_more else read_count(last or first)
+    elif or_more or last:
+        raise _not_a_condition(word)
+    else:
+        spans = {">": (count + 1, math.inf), "<": (0, count - 1), "<=": (0, count)}
+        least, most = spans.get(sign, (count, math.inf))
     if least > most:
         raise OddsError(f"No hand can meet {word!r}. Put the lower count first, from 0 up.")
     names = _split(name, r"\|", known)

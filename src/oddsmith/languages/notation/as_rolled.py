@@ -21,6 +21,7 @@ def _landed(faces: Dist[int], die: Dist[int], modifiers: Sequence[Modifier]) -> 
 
 
 def _worth(face: int, value: int, die: Dist[int], modifiers: Sequence[Modifier]) -> Dist[Any]:
+    """What a die that landed on `face`, and counts as `value` so far, adds after the modifiers."""
     tick()
     if not modifiers:
         return as_dist(value)

@@ -7,9 +7,11 @@ rpg-dice-roller 5.5.1.
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
+from oddsmith.errors import BadArgument
 from oddsmith.languages.notation.modifiers import Modifier, Test
 
 DialectName: TypeAlias = Literal["roll20", "foundry", "avrae", "rpg-dice-roller"]
@@ -27,7 +29,7 @@ class Spelling(NamedTuple):
     modifier: Modifier | None
 
 
-def _ends(number: str) -> list[Spelling]:
+def _keeps_and_drops(number: str) -> list[Spelling]:
     """Keep means the highest and drop the lowest, unless `h` or `l` says otherwise."""
     high, low = (Test("highest", 1),), (Test("lowest", 1),)
     return [
@@ -53,13 +55,13 @@ def _merged(
 
 
 def _in_stages(modifiers: Sequence[Modifier], *stages: str) -> list[Modifier]:
-    def stage(modifier: Modifier) -> int:
-        return next((i for i, names in enumerate(stages) if modifier.action in names), len(stages))
-
-    return sorted(modifiers, key=stage)
+    """Sorted by the stage that names their action; those that no stage names come last."""
+    place = {action: i for i, actions in enumerate(stages) for action in actions.split()}
+    return sorted(modifiers, key=lambda modifier: place.get(modifier.action, len(stages)))
 
 
 def _roll20_order(modifiers: Sequence[Modifier]) -> list[Modifier]:
+    """In a fixed order. A reroll also covers the dice that explosions add."""
     staged = _in_stages(modifiers, "reroll", "explode compound", "raise lower unique", "keep drop")
     if any(modifier.action in ("explode", "compound") for modifier in staged):
         staged = [modifier._replace(lasting=modifier.action == "reroll") for modifier in staged]
@@ -87,6 +89,8 @@ def _sees(later: Modifier, bound: Modifier) -> bool:
 
 
 def _roller_order(modifiers: Sequence[Modifier]) -> list[Modifier]:
+    """In a fixed order, and only the last of each kind. Keeps and drops rank all the dice."""
+
     def kind(modifier: Modifier) -> tuple[str, str]:
         end = modifier.tests[0].relation if modifier.action in ("keep", "drop") else ""
         return modifier.action.replace("compound", "explode"), end
@@ -100,19 +104,30 @@ def _roller_order(modifiers: Sequence[Modifier]) -> list[Modifier]:
 
 @dataclass(frozen=True)
 class Dialect:
-    """One roller's notation; `features` are the forms beyond NdX and arithmetic that it has."""
+    """One roller's notation.
+
+    `features` are its forms beyond NdX and + - * /: more operators, "functions", "comparisons" of
+    totals, groups in "{}" or "(,)", dice "joined" into one pool, counts and sides that are
+    "computed" or even "rolled", and "any count" of dice rather than 1 to 999.
+    """
 
     name: DialectName
-    comparison: str
+    comparison: str  # The pattern of a test, such as >4.
     spellings: Sequence[Spelling]
     order: Callable[[Sequence[Modifier]], list[Modifier]]
     features: frozenset[str]
-    dice: Mapping[str, tuple[int, ...]]
+    dice: Mapping[str, Fraction | tuple[int, ...]]  # The sides or the faces of d% and dF.
     inclusive: bool = False  # Whether < and > include their number.
-    borrowed: Sequence["Dialect"] = ()
+    borrowed: Sequence["Dialect"] = ()  # Others whose spellings it accepts too.
+
+    @property
+    def is_avrae_alone(self) -> bool:
+        """Whether it is Avrae's own, with nothing borrowed."""
+        return self.name == "avrae" and not self.borrowed
 
     @cached_property
     def patterns(self) -> list[tuple[re.Pattern[str], Modifier | None]]:
+        """The spellings as regular expressions."""
         slots = {"@": f"(?P<test>{self.comparison})", "#": r"(?P<number>\d+)", "~": r"(?P<cap>\d+)"}
         return [
             (re.compile("".join(slots.get(char, char) for char in pattern)), modifier)
@@ -130,12 +145,14 @@ class Dialect:
         return max(found, key=lambda reading: reading[1], default=None)
 
     def filled(self, modifier: Modifier | None, slots: Mapping[str, str]) -> Modifier | None:
+        """A spelling's modifier, with the test, the number and the cap that were typed."""
         if modifier is None:
             return None
         if test := slots.get("test"):
             sign = test.rstrip("-0123456789")
             relation = {"": "=", "<>": "!=", "h": "highest", "l": "lowest"}.get(sign, sign)
-            relation += "=" if self.inclusive and relation in "<>" else ""
+            if self.inclusive and relation in ("<", ">"):
+                relation += "="
             modifier = modifier._replace(tests=(Test(relation, int(test[len(sign) :])),))
         if number := slots.get("number"):
             modifier = modifier._replace(tests=(modifier.tests[0]._replace(value=int(number)),))
@@ -161,30 +178,30 @@ class Dialect:
 
 _FATE = (-1, 0, 1)
 _BOUNDS = [Spelling("min#", Modifier("raise", ONE)), Spelling("max#", Modifier("lower", ONE))]
-_BANGS = [
+_EXCLAMATIONS = [
     Spelling("!(?!!)@?", Modifier("explode", TOP)),
     Spelling("!p@?", Modifier("explode", TOP, penetrate=True)),
     Spelling("!!@?", Modifier("compound", TOP)),
 ]
-_SHOWN = [Spelling("s[ad]?", None), Spelling("c[sf]@?", Modifier("highlight"))]
+_DISPLAY_ONLY = [Spelling("s[ad]?", None), Spelling("c[sf]@?", Modifier("highlight"))]
 
 ROLL20 = Dialect(
     "roll20",
     comparison=r"[<>=]-?\d+|\d+",
     inclusive=True,
     spellings=[
-        *_ends("#?"),
-        *_BANGS,
-        *_SHOWN,
+        *_keeps_and_drops("#?"),
+        *_EXCLAMATIONS,
+        *_DISPLAY_ONLY,
         Spelling("r@?", Modifier("reroll", ONE)),
         Spelling("ro@?", Modifier("reroll", ONE, once=True)),
         Spelling("(?=[<>=])@", _BARE_COUNT),
-        Spelling("f@", Modifier("fail", both=0)),
+        Spelling("f@", Modifier("fail", score_if_both=0)),
         Spelling("m(?!s)~?@?", None),
         Spelling("mt~?@?", Modifier("sets", cap=2)),
     ],
     order=_roll20_order,
-    features=frozenset(["{}", "joined", "computed", "rolled", "functions", "**", "%", "no dice"]),
+    features=frozenset(["{}", "joined", "computed", "rolled", "functions", "**", "%", "any count"]),
     dice={"f": _FATE},
 )
 
@@ -192,7 +209,7 @@ FOUNDRY = Dialect(
     "foundry",
     comparison=r"(?:[<>]=?|=)-?\d+|\d+",
     spellings=[
-        *_ends("#?"),
+        *_keeps_and_drops("#?"),
         *_BOUNDS,
         *(
             Spelling(letters + cap, modifier)
@@ -213,7 +230,7 @@ FOUNDRY = Dialect(
         Spelling("odd", Modifier("count", (Test("parity", 1),))),
     ],
     order=_foundry_order,
-    features=frozenset(["{}", "computed", "rolled", "functions", "no dice"]),
+    features=frozenset(["{}", "computed", "rolled", "functions", "any count"]),
     dice={"f": _FATE},
 )
 
@@ -231,7 +248,7 @@ AVRAE = Dialect(
         Spelling("ma#", Modifier("lower", ONE)),
     ],
     order=lambda modifiers: _merged(modifiers, ["keep", "drop", "reroll", "explode"], (None, 1)),
-    features=frozenset(["(,)", "comparisons", "//", "%", "no dice"]),
+    features=frozenset(["(,)", "comparisons", "//", "%", "any count"]),
     dice={"%": tuple(range(0, 100, 10))},
 )
 
@@ -239,21 +256,31 @@ ROLLER = Dialect(
     "rpg-dice-roller",
     comparison=r"(?:<>|[<>!]=|[<>=])-?\d+",
     spellings=[
-        *_ends("#"),
+        *_keeps_and_drops("#"),
         *_BOUNDS,
-        *_BANGS,
-        *_SHOWN,
+        *_EXCLAMATIONS,
+        *_DISPLAY_ONLY,
         Spelling("!!p@?", Modifier("compound", TOP, penetrate=True)),
         Spelling("r@?", Modifier("reroll", BOTTOM)),
         Spelling("ro@?", Modifier("reroll", BOTTOM, once=True)),
         Spelling("u@?", Modifier("unique")),
         Spelling("uo@?", Modifier("unique", once=True)),
         Spelling("(?!!)@", _BARE_COUNT),
-        Spelling("f@", Modifier("fail", both=1)),
+        Spelling("f@", Modifier("fail", score_if_both=1)),
     ],
     order=_roller_order,
     features=frozenset(["{}", "joined", "computed", "functions", "**", "^", "%"]),
-    dice={"%": tuple(range(1, 101)), "f": _FATE, "f.2": _FATE, "f.1": (-1, 0, 0, 0, 0, 1)},
+    dice={"%": Fraction(100), "f": _FATE, "f.2": _FATE, "f.1": (-1, 0, 0, 0, 0, 1)},
 )
 
 DIALECTS = {dialect.name: dialect for dialect in (ROLL20, FOUNDRY, AVRAE, ROLLER)}
+
+
+def dialect_named(name: str) -> Dialect:
+    """The dialect of this name, in any letter case."""
+    for dialect in DIALECTS.values():
+        if dialect.name == str(name).lower():
+            return dialect
+    raise BadArgument(
+        "dialect", f"There is no dialect {name!r}. Choose from {', '.join(DIALECTS)}."
+    )

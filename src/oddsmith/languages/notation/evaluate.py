@@ -9,10 +9,17 @@ from typing import Any
 
 from oddsmith.budget import tick
 from oddsmith.core import Dist, P, as_dist, d
-from oddsmith.languages.notation import reader
 from oddsmith.languages.notation.as_rolled import worth
 from oddsmith.languages.notation.extent import either
-from oddsmith.languages.notation.meaning import Call, Chain, DiceTerm, Joined, Meaning, Totals
+from oddsmith.languages.notation.meaning import (
+    Call,
+    Chain,
+    DiceTerm,
+    Function,
+    Joined,
+    Meaning,
+    Totals,
+)
 from oddsmith.languages.notation.rolling import Rolling
 from oddsmith.numbers import as_count
 
@@ -56,16 +63,16 @@ _OPERATORS: dict[str, Callable[[Roll, Roll], Roll]] = {
     "==": Dist.eq,
     "!=": Dist.ne,
 }
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    reader.NEGATED: operator.neg,
-    reader.TRUNCATED: math.trunc,
-    reader.ROUNDED: _rounded,
-    reader.ROUNDED_OUTWARD: lambda x: _signed(x, lambda y: math.floor(y + _HALF)),
-    reader.FUNCTIONS["floor"]: math.floor,
-    reader.FUNCTIONS["ceil"]: math.ceil,
-    reader.FUNCTIONS["abs"]: abs,
-    reader.FUNCTIONS["min"]: lambda *rolls: reduce(Dist.minimum, rolls),
-    reader.FUNCTIONS["max"]: lambda *rolls: reduce(Dist.maximum, rolls),
+_FUNCTIONS: dict[Function, Callable[..., Any]] = {
+    Function.NEGATE: operator.neg,
+    Function.TRUNCATE: math.trunc,
+    Function.ROUND: _rounded,
+    Function.ROUND_OUTWARD: lambda x: _signed(x, lambda y: math.floor(y + _HALF)),
+    Function.FLOOR: math.floor,
+    Function.CEIL: math.ceil,
+    Function.ABS: abs,
+    Function.MIN: lambda *rolls: reduce(Dist.minimum, rolls),
+    Function.MAX: lambda *rolls: reduce(Dist.maximum, rolls),
 }
 
 
@@ -76,7 +83,7 @@ def evaluate(meaning: Meaning) -> Roll:
             return as_dist(meaning)
         case DiceTerm():
             counts = _counts(meaning)
-            return _each_die(meaning, lambda die: _total(meaning, counts, die))
+            return _with_die(meaning, lambda die: _total(meaning, counts, die))
         case Joined(rolls, modifiers):
             empty = Rolling.start([(as_dist(0), 0)], None)
             return reduce(Rolling.beside, map(_rolled, rolls), empty).total(modifiers)
@@ -88,8 +95,8 @@ def evaluate(meaning: Meaning) -> Roll:
                 result = _OPERATORS[sign](result, evaluate(operand))
                 tick()
             return result
-        case Call(name, arguments):
-            return as_dist(_FUNCTIONS[name](*map(evaluate, arguments)))
+        case Call(function, arguments):
+            return as_dist(_FUNCTIONS[function](*map(evaluate, arguments)))
 
 
 def _counts(dice: DiceTerm) -> Dist[int]:
@@ -98,7 +105,8 @@ def _counts(dice: DiceTerm) -> Dist[int]:
     return counts
 
 
-def _each_die(dice: DiceTerm, rule: Callable[[Dist[int]], Any]) -> Roll:
+def _with_die(dice: DiceTerm, rule: Callable[[Dist[int]], Any]) -> Roll:
+    """What a rule makes of the die, or of each die that it may be when its sides are rolled."""
     if isinstance(dice.faces, tuple):
         return as_dist(rule(Dist(dice.faces)))
     sides = _rounded(evaluate(dice.faces))
@@ -109,8 +117,9 @@ def _each_die(dice: DiceTerm, rule: Callable[[Dist[int]], Any]) -> Roll:
 
 def _total(dice: DiceTerm, counts: Dist[int], die: Dist[int]) -> Roll:
     modifiers = dice.modifiers
-    if not all(modifier.alone for modifier in modifiers):
+    if not all(modifier.is_per_die for modifier in modifiers):
         return counts.map(lambda count: Rolling.start([(die, count)], die).total(modifiers))
+    # No die affects another, so work out one and add up copies of it.
     if any(x.as_rolled for x in modifiers) and all(x.action != "count" for x in modifiers):
         one = worth(die, modifiers)
     else:
@@ -131,6 +140,6 @@ def _rolled(dice: DiceTerm) -> Rolling:
         extents.append(rolling.extent)
         return rolling.trays
 
-    mixed = _each_die(dice, lambda die: counts.map(lambda count: trays(die, count)))
-    choice = _each_die(dice, lambda _: counts)
+    mixed = _with_die(dice, lambda die: counts.map(lambda count: trays(die, count)))
+    choice = _with_die(dice, lambda _: counts)
     return Rolling(mixed, None, either(extents, choice))

@@ -28,7 +28,7 @@ class Extent(NamedTuple):
     listed: bool
     number: Dist[int]
     size: Dist[int]
-    dropped: bool = False
+    dropped: bool = False  # Whether a keep or a drop has already been applied.
     endless: frozenset[Any] = frozenset()
 
     @staticmethod
@@ -104,7 +104,11 @@ class Extent(NamedTuple):
         elif self.listed:
             scores, endless = set(map(score, self.faces)), frozenset(map(score, self.endless))
         else:
-            scores = {0, 1, *(x for m in scoring if m.action == "fail" for x in (-1, m.both))}
+            scores = {
+                0,
+                1,
+                *(x for m in scoring if m.action == "fail" for x in (-1, m.score_if_both)),
+            }
             if "subtract" in actions or "count" not in actions:
                 return self.showing(scores)._replace(
                     faces=self.faces.union(scores, [-x for x in self.faces])
@@ -115,6 +119,7 @@ class Extent(NamedTuple):
     def bounding(self, total: Dist[Any]) -> Dist[Any]:
         """The total of these dice, with the engine told where its unlisted outcomes lie."""
         ends = (min(self.faces), max(self.faces))
+        # Either factor may be infinite, and 0 times infinity must be 0.
         corners = [n and face and n * face for n in (self.fewest, self.most) for face in ends]
         low, high = min(corners), max(corners)
         if math.inf in (-low, high):

@@ -1,6 +1,8 @@
 """An expression once a dialect has read it, and that reading in words."""
 
 from dataclasses import dataclass
+from decimal import Context
+from enum import Enum
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -40,11 +42,25 @@ class Chain:
     rest: tuple[tuple[str, "Meaning"], ...]
 
 
+class Function(Enum):
+    """Each function as it reads in words, with `{}` for its arguments."""
+
+    NEGATE = "minus {}"
+    TRUNCATE = "{} rounded toward 0"
+    FLOOR = "{} rounded down"
+    CEIL = "{} rounded up"
+    ROUND = "{} rounded, halves up"
+    ROUND_OUTWARD = "{} rounded, halves away from 0"
+    ABS = "{} without its sign"
+    MIN = "the least of {}"
+    MAX = "the greatest of {}"
+
+
 @dataclass(frozen=True)
 class Call:
-    """A function, named as it reads in words, with `{}` for its arguments."""
+    """A function of some totals."""
 
-    name: str
+    function: Function
     arguments: tuple["Meaning", ...]
 
 
@@ -66,12 +82,13 @@ _OPERATORS = {
     "==": "equals",
     "!=": "is not",
 }
-COMPARISONS = frozenset(["<", "<=", ">", ">=", "==", "!="])
+_COMPARISONS = frozenset(["<", "<=", ">", ">=", "==", "!="])
+_AS_TYPED = Context(prec=2000)  # A number has up to 1,000 digits on each side of its point.
 
 
 def is_comparison(meaning: Meaning) -> bool:
     """Whether it compares two totals."""
-    return isinstance(meaning, Chain) and meaning.rest[0][0] in COMPARISONS
+    return isinstance(meaning, Chain) and meaning.rest[0][0] in _COMPARISONS
 
 
 def is_count(meaning: Meaning) -> bool:
@@ -84,7 +101,7 @@ def words(meaning: Meaning) -> str:
     """A reading in plain words."""
     match meaning:
         case Fraction():
-            return str(meaning) if meaning.denominator == 1 else str(float(meaning))
+            return f"{_AS_TYPED.divide(meaning.numerator, meaning.denominator):f}"
         case DiceTerm(count, faces, modifiers):
             dice = "die" if count == 1 else "dice"
             if isinstance(faces, tuple):
@@ -100,8 +117,8 @@ def words(meaning: Meaning) -> str:
         case Chain(first, rest):
             text = " ".join([_part(first), *(f"{_OPERATORS[op]} {_part(x)}" for op, x in rest)])
             return f"whether {text}" if is_comparison(meaning) else text
-        case Call(name, arguments):
-            return name.format(" and ".join(map(_part, arguments)))
+        case Call(function, arguments):
+            return function.value.format(" and ".join(map(_part, arguments)))
 
 
 def _modified(roll: str, modifiers: tuple[Modifier, ...]) -> str:

@@ -77,12 +77,12 @@ class Modifier(NamedTuple):
     cap: int | None = None  # The most new rolls over the whole pool, or the least size of a set.
     penetrate: bool = False  # New rolls count 1 less.
     lasting: bool = False  # A reroll covers later dice too; a keep or drop ranks dropped dice too.
-    both: int = -1  # The score of a die that is a success and a failure at once.
+    score_if_both: int = -1  # For a die that is a success and a failure at once.
     failures: bool = False  # A count is of failures, not of successes.
     as_rolled: bool = False  # After a raise or a lower, modifiers still see the face as rolled.
 
     @property
-    def alone(self) -> bool:
+    def is_per_die(self) -> bool:
         """Whether it treats each die apart from the others."""
         by_rank = any(test.by_rank for test in self.tests)
         return not by_rank and self.cap is None and self.action != "unique"

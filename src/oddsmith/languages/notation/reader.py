@@ -15,6 +15,7 @@ from oddsmith.languages.notation.meaning import (
     Call,
     Chain,
     DiceTerm,
+    Function,
     Joined,
     Meaning,
     Totals,
@@ -24,38 +25,29 @@ from oddsmith.languages.notation.modifiers import SCORING, Modifier
 from oddsmith.languages.notation.syntax import tree
 from oddsmith.languages.notation.text import Text
 
-NEGATED, TRUNCATED = "minus {}", "{} rounded toward 0"
-ROUNDED, ROUNDED_OUTWARD = "{} rounded, halves up", "{} rounded, halves away from 0"
-FUNCTIONS = {
-    "floor": "{} rounded down",
-    "ceil": "{} rounded up",
-    "round": ROUNDED,
-    "abs": "{} without its sign",
-    "min": "the least of {}",
-    "max": "the greatest of {}",
-}
 _ON_GROUPS = ("keep", "drop", "margin", "highlight", *SCORING)
 
 
-class Read(NamedTuple):
+class DialectReading(NamedTuple):
     """An expression as one dialect reads it, and any signs that something else was meant."""
 
     meaning: Meaning
     doubts: list[SourceError]
 
 
-def read(text: Text, dialect: Dialect) -> Read:
+def read(text: Text, dialect: Dialect) -> DialectReading:
     """Read an expression in one dialect."""
     reader = _Reader(text, dialect)
     meaning = reader.meaning(tree(text, dialect))
     fractional = "." in text.packed or "/" in text.packed.replace("//", "")
-    cut = dialect.name == "avrae" and not dialect.borrowed
-    if cut and fractional and not is_comparison(meaning):
-        meaning = Call(TRUNCATED, (meaning,))
-    return Read(meaning, reader.doubts)
+    if dialect.is_avrae_alone and fractional and not is_comparison(meaning):
+        meaning = Call(Function.TRUNCATE, (meaning,))
+    return DialectReading(meaning, reader.doubts)
 
 
 class _Reader:
+    """`meaning` hands each node of the tree to the method named after its rule in the grammar."""
+
     def __init__(self, text: Text, dialect: Dialect) -> None:
         self.text, self.dialect = text, dialect
         self.doubts: list[SourceError] = []
@@ -81,7 +73,7 @@ class _Reader:
         inner = self.meaning(operand)
         if sign == "+":
             return inner
-        return -inner if isinstance(inner, Fraction) else Call(NEGATED, (inner,))
+        return -inner if isinstance(inner, Fraction) else Call(Function.NEGATE, (inner,))
 
     def chain(self, first: Any, *rest: Any) -> Meaning:
         if rest[0].type == "COMPARE" and len(rest) > 2:
@@ -108,26 +100,24 @@ class _Reader:
         if len(arguments) > 1 and name not in ("min", "max"):
             raise self.mistake(f"{name} takes one value.", name)
         outward = name == "round" and self.dialect.name == "rpg-dice-roller"
-        return Call(
-            ROUNDED_OUTWARD if outward else FUNCTIONS[name], tuple(map(self.meaning, arguments))
-        )
+        function = Function.ROUND_OUTWARD if outward else Function[name.upper()]
+        return Call(function, tuple(map(self.meaning, arguments)))
 
     def dice(self, count: Any, d: Token, sides: Any, *tokens: Token) -> Meaning:
         number = Fraction(1) if count is None else self.amount(count, d)
         if isinstance(number, Fraction) and not 1 <= number <= 999:
-            self.needs("no dice", d, "rolls of fewer than 1 or more than 999 dice")
+            self.needs("any count", d, "rolls of fewer than 1 or more than 999 dice")
         for token in tokens:
             bare_drop = token[0] == "d" and token[1:].isdigit()
             if bare_drop and isinstance(number, Fraction) and int(token[1:]) >= number:
                 raise self.mistake("This would drop every die.", token, "To add a die, write +.")
         faces: Meaning | tuple[int, ...]
         if isinstance(sides, Token) and sides.startswith("{"):
-            faces = self.listed(sides)
+            faces = self.listed_faces(sides)
         elif isinstance(sides, Token) and sides.type == "FACES":
             if sides not in self.dialect.dice:
                 raise self.mistake(f"The {self.dialect.name} dialect has no d{sides}.", sides)
             faces = self.dialect.dice[sides]
-            faces = Fraction(100) if len(faces) == 100 else faces
         else:
             faces = self.amount(sides, d)
         if faces == 0:
@@ -135,7 +125,7 @@ class _Reader:
         modifiers = self.modifiers(tokens)
         return _with_margin(self.checked(DiceTerm(number, faces, modifiers), d), modifiers)
 
-    def listed(self, faces: Token) -> tuple[int, ...]:
+    def listed_faces(self, faces: Token) -> tuple[int, ...]:
         """The faces of a die such as d{0,1,1,3}. Every dialect has it, to settle its modifiers."""
         if not re.fullmatch(r"\{[-+]?\d+(?:,[-+]?\d+)*\}", faces):
             cause = "A die's faces are whole numbers in braces, with commas between them."
@@ -143,10 +133,12 @@ class _Reader:
         return tuple(sorted(map(int, faces[1:-1].split(","))))
 
     def checked(self, dice: DiceTerm, token: Token) -> DiceTerm:
+        """The dice with only the modifiers that act on them, once any doubts are noted."""
         self.doubts += [self.mistake(doubt, token, TOTAL_HINT) for doubt in doubts_about(dice)]
         return replace(dice, modifiers=_acting(dice.modifiers))
 
     def amount(self, node: Any, d: Token) -> Meaning:
+        """A number of dice, or of sides."""
         if isinstance(node, Token):
             if "." in node:
                 raise self.mistake("Dice and sides come in whole numbers.", node)
@@ -154,10 +146,9 @@ class _Reader:
             self.needs("computed", d, "computed numbers of dice or sides")
             if any(node.find_data("dice")):
                 self.needs("rolled", d, "rolled numbers of dice or sides")
-            if self.dialect.name == "rpg-dice-roller" and re.search(
-                "[./^]|[*]{2}", self.text.packed
-            ):
-                return Call(FUNCTIONS["floor"], (self.meaning(node),))
+            may_be_fractional = re.search("[./^]|[*]{2}", self.text.packed)
+            if self.dialect.name == "rpg-dice-roller" and may_be_fractional:
+                return Call(Function.FLOOR, (self.meaning(node),))
         return self.meaning(node)
 
     def modifiers(self, tokens: Sequence[Token]) -> tuple[Modifier, ...]:
@@ -220,7 +211,7 @@ class _Reader:
                 cause = "A group of one must be a sum of dice and whole numbers."
                 raise self.mistake(cause, token, "To test its total, add a second part: {...,0}.")
         if self.dialect.name == "roll20" and _scores(modifiers):  # The bonus goes on each die.
-            return Joined(tuple(rolls), tuple(_eased(m, int(bonus)) for m in modifiers))
+            return Joined(tuple(rolls), tuple(_with_bonus(m, int(bonus)) for m in modifiers))
         pool: Meaning = Joined(tuple(rolls), tuple(m for m in modifiers if m.action not in SCORING))
         pool = Chain(pool, (("+", bonus),)) if bonus else pool
         scoring = tuple(modifier for modifier in modifiers if modifier.action in SCORING)
@@ -231,7 +222,8 @@ def _scores(modifiers: Sequence[Modifier]) -> bool:
     return any(modifier.action in SCORING for modifier in modifiers)
 
 
-def _eased(modifier: Modifier, bonus: int) -> Modifier:
+def _with_bonus(modifier: Modifier, bonus: int) -> Modifier:
+    """Adding a bonus to each die counts the same dice as taking it off each test."""
     if modifier.action not in SCORING:
         return modifier
     return modifier._replace(tests=tuple(t._replace(value=t.value - bonus) for t in modifier.tests))

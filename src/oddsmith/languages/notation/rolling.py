@@ -48,16 +48,12 @@ class Rolling(NamedTuple):
 
     def total(self, modifiers: Sequence[Modifier]) -> Dist[Any]:
         """The result, once the modifiers are applied and the dice are summed or counted."""
-        if (
-            modifiers
-            and _at_both_ends(last := modifiers[-1])
-            and not any(x.action in SCORING for x in modifiers)
-        ):
+        scores = any(modifier.action in SCORING for modifier in modifiers)
+        if modifiers and not scores and _at_both_ends(last := modifiers[-1]):
             before = self.modified(modifiers[:-1])
-            sums = before.each_tray(lambda x: x.sum_by_ends(last.tests, last.action == "keep"))
-            return (
-                sums.trays if sums.trays.complete else before.extent.kept(last).bounding(sums.trays)
-            )
+            keep = last.action == "keep"
+            sums: Dist[Any] = before.each_tray(lambda x: x.sum_by_ends(last.tests, keep)).trays
+            return sums if sums.complete else before.extent.kept(last).bounding(sums)
         rolling = self.modified(modifiers)
         scoring = [resolved(x, self.fresh) for x in modifiers if x.action in SCORING]
         score = partial(_score, scoring)
@@ -72,14 +68,16 @@ class Rolling(NamedTuple):
         total = rolling.trays.map(result)
         if total.complete:
             return total
-        return (rolling.extent.scored(scoring, score) if scoring else rolling.extent).bounding(
-            total
-        )
+        extent = rolling.extent.scored(scoring, score) if scoring else rolling.extent
+        return extent.bounding(total)
 
     def bounded_by(self, extent: Extent) -> "Rolling":
+        """The same trays, with new bounds."""
         return self._replace(extent=extent)
 
     def each_tray(self, rule: Callable[[Tray], Any]) -> "Rolling":
+        """The roll after a rule for each settled tray."""
+
         def ticking(tray: Tray) -> Any:
             tick()
             return rule(tray)
@@ -87,14 +85,17 @@ class Rolling(NamedTuple):
         return self._replace(trays=self.trays.map(Tray.settled).map(ticking))
 
     def each_die(self, rule: Callable[[Dist[Any]], Dist[Any]]) -> "Rolling":
+        """The roll after a rule for each kind of die."""
         changed = cache(rule)
         return self.each_tray(lambda tray: Tray.of((changed(die), n) for die, n in tray.groups))
 
     def each_split(self, modifier: Modifier, rule: Callable[[Tray, Tray], Any]) -> "Rolling":
+        """The roll after `rule(the dice that the modifier picks, the others)`."""
         return self.each_tray(lambda tray: tray.split(modifier.tests).map(lambda two: rule(*two)))
 
     @property
     def die(self) -> Dist[Any]:
+        """`fresh`, for a modifier that rolls new dice."""
         assert self.fresh is not None  # The reader lets no group roll new dice.
         return self.fresh
 
@@ -127,6 +128,7 @@ def passing(modifier: Modifier) -> Callable[[Any], bool]:
 
 
 def _score(scoring: Sequence[Modifier], face: Any) -> Any:
+    """What one face adds. A bare `df` or `sf` acts on the failures of the count before it."""
     score, success, failure = face, False, False
     for modifier in scoring:
         passes = passing(modifier)(face) if modifier.tests else failure
@@ -135,7 +137,7 @@ def _score(scoring: Sequence[Modifier], face: Any) -> Any:
         elif passes and modifier.action == "subtract":
             score = -face
         elif passes and modifier.action == "fail":
-            score = modifier.both if success else -1
+            score = modifier.score_if_both if success else -1
     return score
 
 
@@ -165,7 +167,7 @@ def _reroll(rolling: Rolling, modifier: Modifier) -> Rolling:
     rolling = rolling.bounded_by(before.showing(fresh.weights))
     if modifier.cap is not None:
         return _capped(rolling, modifier)
-    if modifier.once and not modifier.alone:
+    if modifier.once and not modifier.is_per_die:
         return rolling.each_split(modifier, lambda old, kept: kept.plus((fresh, old.size)))
     again = passing(modifier)
     new = fresh if modifier.once else fresh.reroll(again, times=None)
@@ -225,6 +227,7 @@ def _capped(rolling: Rolling, modifier: Modifier) -> Rolling:
     """One new roll at a time, for the waiting dice in turn, until the cap is reached."""
     fresh, replaces = rolling.die, modifier.action == "reroll"
     new = Tray.of([(fresh, 1)])
+    # A new die, as two trays: it is in the first if it must wait its own turn.
     results = as_dist((Tray(), new)) if modifier.once else new.split(modifier.tests)
 
     def step(state: tuple[Tray, Tray, Tray]) -> Any:
@@ -234,26 +237,28 @@ def _capped(rolling: Rolling, modifier: Modifier) -> Rolling:
         if replaces and len(queue.groups) > 1:
             raise OddsError("A capped reroll must come before other modifiers.")
         die, _ = next(iter(queue.groups))
-        first, later = (
-            (first.plus((die, -1)), later) if first.groups else (first, later.plus((die, -1)))
-        )
+        if first.groups:
+            first = first.plus((die, -1))
+        else:
+            later = later.plus((die, -1))
         done = done if replaces else done.plus((die, 1))
         return results.map(lambda r: (first, later.plus(*r[0].groups), done.plus(*r[1].groups)))
 
-    states = rolling.each_split(modifier, lambda waiting, others: (waiting, Tray(), others)).trays
-    waiting: Dist[Any] = states
+    states: Dist[Any] = rolling.each_split(modifier, lambda due, done: (due, Tray(), done)).trays
     for _ in range(modifier.cap or 0):
-        if not any(first.groups or later.groups for first, later, _ in waiting.weights):
+        if not any(first.groups or later.groups for first, later, _ in states.weights):
             break
-        waiting = waiting.map(step)
+        states = states.map(step)
         tick()
-    return rolling._replace(trays=waiting.map(lambda s: s[2].plus(*s[0].groups, *s[1].groups)))
+    return rolling._replace(trays=states.map(lambda s: s[2].plus(*s[0].groups, *s[1].groups)))
 
 
 def _unique(rolling: Rolling, modifier: Modifier) -> Rolling:
     fresh, counts = rolling.die, passing(modifier)
 
     def another(die: Dist[Any], seen: tuple[Any, ...]) -> Dist[tuple[Any, ...]]:
+        """The sorted faces after one more die, which is rerolled if it repeats one of them."""
+
         def repeats(face: Any) -> bool:
             return face in seen and counts(face)
 

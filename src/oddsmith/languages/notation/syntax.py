@@ -9,10 +9,11 @@ from lark import Lark, Token, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
 from oddsmith.budget import require
+from oddsmith.errors import SourceError
 from oddsmith.languages.notation.dialects import Dialect
 from oddsmith.languages.notation.text import Text
 
-_PLAIN = re.compile(
+_TOKEN = re.compile(
     r"(?P<NUMBER>\d+(?:\.\d+)?|\.\d+)|(?P<FUNCTION>(?:floor|ceil|round|abs|min|max)(?=\())|(?P<D>d)"
     r"|(?P<POWER>\*\*|\^)|(?P<TIMES>//|[*/%]|x(?=[\d.]+(?:$|[-+*/),}])))"
     r"|(?P<SIGN>[+-])|(?P<COMPARE>[<>=!]=|[<>=])"
@@ -29,23 +30,22 @@ def _tokens(text: Text, dialect: Dialect) -> Iterator[Token]:
     brackets: list[bool] = []  # For each open bracket, whether a modifier may follow it.
     stacked = 0  # Signs and powers in a row, which nest as brackets do.
     while at < len(packed):
+        after_roll = rolled
         if rolled and packed[at] not in "+-*/)" and (found := dialect.modifier_at(packed, at)):
             token = Token("MODIFIER", packed[at : found[1]], at)
             token.value = found[0]
-        elif match := (last == "D" and _FACES.match(packed, at)) or _PLAIN.match(packed, at):
+        elif match := (last == "D" and _FACES.match(packed, at)) or _TOKEN.match(packed, at):
             token = Token(str(match.lastgroup), match[0], at)
             rolled = last == "D" and token.type in ("NUMBER", "FACES")
             if token.type in ("OPEN", "BRACE"):
-                bare_sets = dialect.name == "avrae" and not dialect.borrowed
-                brackets.append(last == "D" or token.type == "BRACE" or bare_sets)
+                brackets.append(last == "D" or token.type == "BRACE" or dialect.is_avrae_alone)
                 require("nesting", len(brackets), "This expression")
             elif token.type in ("_CLOSE", "_UNBRACE") and brackets:
                 rolled = brackets.pop() or bool(_KEEP.match(packed, at + 1))
         else:
             raise text.mistake(f"{packed[at]!r} has no meaning here.", at, text.hint())
         if token.type == "COMPARE" and "comparisons" not in dialect.features:
-            cause = f"The {dialect.name} dialect has no comparison of totals."
-            raise text.mistake(cause, at, "Choose another dialect, or none.")
+            raise _no_comparison(text, dialect, token, after_roll)
         if token.type == "POWER" or token.type == last == "SIGN":
             stacked += 1
             require("nesting", stacked, "This expression")
@@ -53,6 +53,18 @@ def _tokens(text: Text, dialect: Dialect) -> Iterator[Token]:
             stacked = 0
         at, last = at + len(token), token.type
         yield token
+
+
+def _no_comparison(text: Text, dialect: Dialect, sign: Token, after_roll: bool) -> SourceError:
+    """Straight after a roll, a comparison may have been meant for each die and not the total."""
+    cause = f"The {dialect.name} dialect has no comparison of totals."
+    hint = "Choose another dialect, or none."
+    if after_roll and dialect.inclusive and sign in ("<=", ">="):
+        cause = f"The {dialect.name} dialect has no {sign}."
+        hint = f"Write {sign[0]}, which includes the number. To test a total, name no dialect."
+    elif after_roll and dialect.name == "foundry":
+        hint = "Count successes as in 5d10cs>=8. To test a total, name no dialect."
+    return text.mistake(cause, sign.start_pos or 0, hint)
 
 
 class _Given(Lexer):

@@ -32,6 +32,7 @@ _DAMAGE = (
     r"|psychic|radiant|slashing|sonic|thunder|magical|healing|damage|dmg)\b *+)++"
 )
 _MODIFIER = r"(?:[kdp][hl]?|r[roa]?|xo?|e|uo?|s[adf]?|c[sf]|d?f|m[iast]?|min|max|even|odd)"
+# Where closing words start: two letters that spell no modifier, or a letter outside a to z.
 _LAST_WORDS = rf"(?<= )\(?(?!{_MODIFIER}{{1,2}}(?:$|\W)){_LETTER}{{2}}|(?<= )\(?[^\W\d_a-z]"
 _A_DIE = re.compile(r"d *[\d%f({]")
 _HINT = "Notation looks like 4d6kh3 + 2. Put any comment after a #."
@@ -53,6 +54,7 @@ _RULES = {
         "Write it with numbers, as in 1d8 + 3."
     ),
 }
+# Shapes of text that cannot be read, and the way on from each.
 _SHAPES = {
     r"\d ?\(\d*d\d": "Give only the roll in the brackets, or write * to multiply.",
     r"^ *\d+ *[x#]": "Give the roll once, or write * to multiply it.",
@@ -71,13 +73,14 @@ class Text:
         self.source = source
         self.labels: list[str] = []  # What was passed over.
         self.unsure: list[str] = []  # The same, where it may have been meant to count.
-        self._plain = self._left = "".join(map(_plain, source))  # Columns never move.
+        # The working copy gets spaces in place of what is passed over, so no column ever moves.
+        self._plain = self._working = "".join(map(_plain, source))
         self._blank_labels()
         self._respell()
-        self._places = [
-            i for i, char in enumerate(self._left) if char != " " for _ in _PAIRS.get(char, char)
+        self._places = [  # The column of each packed character.
+            i for i, char in enumerate(self._working) if char != " " for _ in _PAIRS.get(char, char)
         ]
-        self.packed = self._left.replace(" ", "").translate(str.maketrans(_PAIRS))
+        self.packed = self._working.replace(" ", "").translate(str.maketrans(_PAIRS))
         self._refuse(r"[\d.] ++(?=[\d.])", "Two numbers stand side by side.", "Put + between them.")
         self._refuse(
             r"d\d++ ++(?=d(?!1\b)\d)", "Two rolls stand side by side.", "To add a die, write +."
@@ -95,37 +98,37 @@ class Text:
     def hint(self, otherwise: str = _HINT) -> str:
         """The likeliest way on, for text that cannot be read."""
         shapes = (hint for shape, hint in _SHAPES.items() if re.search(shape, self._plain))
-        return _rule_in(self._left) or next(shapes, otherwise)
+        return _rule_in(self._working) or next(shapes, otherwise)
 
     def _blank_labels(self) -> None:
-        self._put(_COMMAND, "")
-        for match in re.finditer(_COMMENT, self._left):
+        self._replace(_COMMAND, "")
+        for match in re.finditer(_COMMENT, self._working):
             if match[0][0] == "[" and self._before(match.start()) in "+-*/":
                 cause = "A label stands where a number should."
                 raise SourceError(cause, self.source, match.start(), "Write the number or roll.")
             self._pass_over(*match.span(), sure=not _rule_in(match[0]))
-        self._put(r"\\(?=\*)", "")  # As a chat escapes it.
-        self._put(r"\[\[", "(")
-        self._put(r"\]\]", ")")
-        self._put(r"[.,;](?= *+$)", "")
-        self._put(r"(?<= )plus(?= ++(?:\d|d\d))", "+")
-        if title := re.match(r"(?:(?!d\d)[^:])*+:", self._left):
+        self._replace(r"\\(?=\*)", "")  # As a chat escapes it.
+        self._replace(r"\[\[", "(")
+        self._replace(r"\]\]", ")")
+        self._replace(r"[.,;](?= *+$)", "")
+        self._replace(r"(?<= )plus(?= ++(?:\d|d\d))", "+")
+        if title := re.match(r"(?:(?!d\d)[^:])*+:", self._working):
             self._pass_over_words(*title.span())
-        for damage in re.finditer(rf"\({_DAMAGE}\)|(?<= ){_DAMAGE}", self._left):
-            if re.match(r" *+(?:$|[-+)])", self._left[damage.end() :]):
+        for damage in re.finditer(rf"\({_DAMAGE}\)|(?<= ){_DAMAGE}", self._working):
+            if re.match(r" *+(?:$|[-+)])", self._working[damage.end() :]):
                 self._pass_over_words(*damage.span())
-        tail = len(self._left) - len(re.split(r"[\d+*/<>=@{}]", self._left)[-1])
-        if words := re.compile(_LAST_WORDS).search(self._left, tail):
-            self._pass_over_words(words.start(), len(self._left), sure=False)
+        tail = len(self._working) - len(re.split(r"[\d+*/<>=@{}]", self._working)[-1])
+        if words := re.compile(_LAST_WORDS).search(self._working, tail):
+            self._pass_over_words(words.start(), len(self._working), sure=False)
 
     def _respell(self) -> None:
-        if not _A_DIE.search(self._left):  # German, Swedish and Russian name dice otherwise.
-            self._put(rf"(?<!{_LETTER})[wt\u0434\u043a](?=[\d%])", "d")
-        self._put(r"(?<= )x(?= ++[\d(])|\u0445(?= *+\d)", "*")
+        if not _A_DIE.search(self._working):  # German, Swedish and Russian name dice otherwise.
+            self._replace(rf"(?<!{_LETTER})[wt\u0434\u043a](?=[\d%])", "d")
+        self._replace(r"(?<= )x(?= ++[\d(])|\u0445(?= *+\d)", "*")
 
     def _pass_over_words(self, start: int, end: int, *, sure: bool = True) -> None:
         """Blank words that nothing marks as a comment, unless they may be part of the roll."""
-        words = self._left[start:end]
+        words = self._working[start:end]
         if hint := _rule_in(words):
             cause = "These words may change the roll, and only notation is read."
             raise SourceError(cause, self.source, start, f"{hint} Put a mere comment after a #.")
@@ -136,16 +139,17 @@ class Text:
     def _pass_over(self, start: int, end: int, *, sure: bool) -> None:
         if label := " ".join(self.source[start:end].strip("#/*[]{}():., ").split()):
             (self.labels if sure else self.unsure).append(label)
-        self._left = self._left[:start] + " " * (end - start) + self._left[end:]
+        self._working = self._working[:start] + " " * (end - start) + self._working[end:]
 
     def _before(self, at: int) -> str:
-        return self._left[:at].rstrip()[-1:] or "^"
+        """The last character before a place, or ^ at the start."""
+        return self._working[:at].rstrip()[-1:] or "^"
 
-    def _put(self, pattern: str, text: str) -> None:
-        self._left = re.sub(pattern, lambda match: text.ljust(len(match[0])), self._left)
+    def _replace(self, pattern: str, text: str) -> None:
+        self._working = re.sub(pattern, lambda match: text.ljust(len(match[0])), self._working)
 
     def _refuse(self, pattern: str, cause: str, hint: str) -> None:
-        if match := re.search(pattern, self._left):
+        if match := re.search(pattern, self._working):
             raise SourceError(cause, self.source, match.end(), self.hint(hint))
 
 

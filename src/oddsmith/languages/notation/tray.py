@@ -18,7 +18,11 @@ Group: TypeAlias = tuple[Dist[Any], int]
 
 
 class Tray(NamedTuple):
-    """Groups of like dice; `ranks` are those kept, and `distinct` dice never repeat a face."""
+    """Groups of like dice.
+
+    `ranks` are the dice that are kept, where 0 is the highest; None keeps all. `distinct` dice
+    never repeat a face.
+    """
 
     groups: frozenset[Group] = frozenset()
     ranks: tuple[int, ...] | None = None
@@ -117,6 +121,7 @@ def _split_group(
 
 
 def _ends(ranks: Sequence[int], tests: Sequence[Test]) -> set[int]:
+    """The ranks that the tests for the highest or lowest few pick."""
     picked: set[int] = set()
     for test in tests:
         if test.by_rank:

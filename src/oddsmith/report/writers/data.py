@@ -37,7 +37,7 @@ def write_json(report: ReportContents) -> str:
                 "error": _value(table.bound, False),
                 "across": table.across or None,
                 "columns": [{"name": each.name, "kind": each.kind} for each in table.columns],
-                "rows": [*map(list, zip(*_columns(table, report.fractions), strict=True))],
+                "rows": list(zip(*_columns(table, report.fractions), strict=True)),
             }
             for table in report.tables
         ],
@@ -54,16 +54,19 @@ def write_csv(report: ReportContents) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     for count, table in enumerate(tables):
+        if count:
+            writer.writerow([])
         if len(tables) > 1:
-            writer.writerows([[]] * bool(count) + [[_inert(table.title)]])
+            writer.writerow([_inert(table.title)])
         names = [column.name for column in table.columns]
         if table.across:
             names[1:] = [f"{table.across} {name}" for name in names[1:]]
-        error = [table.bound] if table.bound else []
-        writer.writerow([*map(_inert, names), *["Error bound"] * len(error)])
         columns = _columns(table, report.fractions)
-        columns = [[*map(_inert, c)] if str in map(type, c) else c for c in columns]
-        columns += [error * len(table.rows)] * len(error)
+        columns = [[*map(_inert, cells)] if str in map(type, cells) else cells for cells in columns]
+        if table.bound:
+            names.append("Error bound")
+            columns.append([table.bound] * len(table.rows))
+        writer.writerow(map(_inert, names))
         writer.writerows(zip(*columns, strict=True))
     return out.getvalue()
 

@@ -1,4 +1,4 @@
-"""Reports as HTML: a page that stands alone, or pieces for a notebook and the web page."""
+"""Reports as HTML: a page that stands alone, or a fragment for a notebook."""
 
 from html import escape
 
@@ -60,13 +60,13 @@ def fragment(report: ReportContents) -> str:
     drawn = report.charts[: images.MOST_CHARTS] if images.available() else []
     for part in report.parts:
         if isinstance(part, TableContents):
-            pieces.append(table_html(part, report.fractions))
+            pieces.append(_table(part, report.fractions))
         elif any(part is chart for chart in drawn):
             pieces.append(
                 f"<figure>{images.write_svg(ReportContents('', '', parts=[part]))}</figure>"
             )
         elif report.adds_figures(part):
-            pieces.append(table_html(part.table, report.fractions))
+            pieces.append(_table(part.table, report.fractions))
     if report.charts and not drawn:
         pieces.append(_element("p", "Charts are drawn once the images extra is installed.", "note"))
     body = "\n".join(filter(None, pieces))
@@ -74,8 +74,7 @@ def fragment(report: ReportContents) -> str:
     return f'<div class="oddsmith tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
 
 
-def table_html(table: TableContents, fractions: bool = False) -> str:
-    """One table, for use inside an element of class `oddsmith` on a page that has `STYLE`."""
+def _table(table: TableContents, fractions: bool) -> str:
     shown = sheet(table, fractions)
     rows = zip(*(_cells(strip, bool(shown.across)) for strip in shown.strips), strict=True)
     body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows)
