@@ -1,5 +1,6 @@
 """The order of outcomes: which have one of their own, and how the others are listed."""
 
+import operator
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from enum import Enum
@@ -59,8 +60,15 @@ def _sorted(outcomes: list[Any]) -> list[Any]:
     kinds = set(map(type, outcomes[:3]))
     if Fraction in kinds:  # Floats compare far faster, and seldom tie.
         with suppress(OverflowError, AttributeError):
-            return sorted(outcomes, key=lambda x: (x.numerator / x.denominator, x))
+            outcomes = sorted(outcomes, key=_size)
+            sizes = list(map(_size, outcomes))
+            if all(map(operator.lt, sizes, sizes[1:])):
+                return outcomes
     elif len(kinds) == 1 and issubclass(kind := kinds.pop(), Enum) and not issubclass(kind, int):
         with suppress(ValueError):
             return sorted(outcomes, key=list(kind).index)
     return sorted(outcomes)
+
+
+def _size(outcome: Fraction) -> float:
+    return outcome.numerator / outcome.denominator

@@ -28,6 +28,11 @@ def test_every_view_against_adding_up(a, b):
     assert table.cells(2).floats() == [float(row[2]) for row in expected]
 
 
+def test_fractions_that_no_float_tells_apart_are_still_in_order():
+    outcomes = [Fraction(1, 3) + Fraction(n, 10**30) for n in (2, 0, 1)]
+    assert Table.distribution("", {"": Dist(outcomes)}).cells(0) == sorted(outcomes)
+
+
 def test_outcomes_with_no_order():
     table = Table.distribution("", {"a": Dist(["hit", 1]), "b": Dist([None, (1, 2)])})
     assert set(table.cells(0)) == {"hit", 1, None, (1, 2)}

@@ -138,8 +138,10 @@ def line_up(dists: Sequence[Distribution], views: Sequence[View]) -> Rows:
         outcomes = ordered(outcomes)
     elif not are_labels(outcomes):  # Labels stay in the order in which they were given.
         outcomes = ascending(outcomes)
-    columns = [list((dict.fromkeys(every, 0) | table).values()) for table in tables]
-    if not all(map(is_, outcomes, unsorted)):
+    if len(tables) > 1:
+        tables = [dict.fromkeys(every, 0) | table for table in tables]
+    columns = [list(table.values()) for table in tables]
+    if not all(map(is_, outcomes, unsorted)):  # Put each column in the same order.
         place = dict(zip(map(id, unsorted), count()))
         order = [place[id(outcome)] for outcome in outcomes]
         columns = [[column[index] for index in order] for column in columns]
