@@ -30,7 +30,7 @@ def test_text_tables_and_charts_come_in_order():
         d(6).mean()
     """)
     assert [kind for kind, _ in shown] == ["text", "table", "text", "chart", "text", "end"]
-    assert shown[1][1]["strips"][1]["cells"] == ["50.00%", "50.00%"]
+    assert shown[1][1]["columns"][1]["cells"] == ["50.00%", "50.00%"]
     assert shown[4:] == [("text", "Fraction(7, 2)\n"), ("end", None)]
 
 
@@ -242,8 +242,8 @@ def test_forged_charts_and_tables_fetch_and_link_to_nothing(browser, site):
         page.locator(".plot svg").hover()
         expect(page.locator("#vg-tooltip-element")).to_have_text(out)
         assert "url(" not in page.locator(".plot").inner_html()
-        strip = {"heading": "<img>", "cells": ["<a>"], "sizes": [1]}
-        forge(table={"strips": [strip | {"levels": [f"0; background: url({out})"]}]})
+        column = {"heading": "<img>", "cells": ["<a>"], "sizes": [1]}
+        forge(table={"columns": [column | {"levels": [f"0; background: url({out})"]}]})
         expect(page.locator(".scroller tbody")).to_have_text("<a>")
         for spec in (
             out,

@@ -67,14 +67,14 @@ def in_form_words(text: str, labels: Mapping[str, str]) -> str:
 
 def _table(table: Table, fractions: bool, labels: Mapping[str, str]) -> dict[str, Any]:
     shown = sheet(table, fractions, room=_ROOM)
-    strips = [vars(strip) for strip in shown.strips]
-    for strip in strips[1:]:  # The first holds the user's own labels.
-        if not strip["numeric"]:
-            strip["cells"] = [in_form_words(cell, labels) for cell in strip["cells"]]
+    columns = [vars(column) for column in shown.columns]
+    for column in columns[1:]:  # The first holds the user's own labels.
+        if not column["numeric"]:
+            column["cells"] = [in_form_words(cell, labels) for cell in column["cells"]]
     return vars(shown) | {
-        "strips": strips,
+        "columns": columns,
         "note": in_form_words(shown.note, labels),
-        "totalled": strips[0]["cells"][-1:] == ["Total"],
+        "totalled": columns[0]["cells"][-1:] == ["Total"],
     }
 
 

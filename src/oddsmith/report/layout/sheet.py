@@ -1,6 +1,5 @@
 """A table with its cells put into words: what the text, Markdown and HTML writers lay out."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -16,8 +15,8 @@ _MOST_ROWS, _MOST_OUTCOMES, _MOST_GRID_ROWS = 400, 160, 60
 
 
 @dataclass(frozen=True)
-class Strip:
-    """One column in words; `levels` run from 0 to 1, for a bar or a shade at each cell."""
+class SheetColumn:
+    """One column in words. `sizes` are its numbers, and `levels` (0 to 1) its bars or shades."""
 
     heading: str
     cells: list[str]
@@ -31,7 +30,7 @@ class Sheet:
     """A table that is ready to read: abridged, rounded and safe to print."""
 
     title: str
-    strips: list[Strip]
+    columns: list[SheetColumn]
     note: str
     across: str
 
@@ -42,36 +41,35 @@ def sheet(table: TableContents, fractions: bool = False, room: int = 1) -> Sheet
     `room` multiplies the number of rows past which a table is abridged.
 
     >>> table = TableContents("", [Column("Chance", "chance")], [[Fraction(1, 3)]])
-    >>> sheet(table, fractions=True).strips[0].cells
+    >>> sheet(table, fractions=True).columns[0].cells
     ['1/3 = 33.33%']
     """
     most = _MOST_OUTCOMES if isinstance(table.rows, Rows) else _MOST_ROWS
     table = abridge(table, room * (_MOST_GRID_ROWS if table.across else most))
-    strips = []
-    for index, column in enumerate(table.columns):
-        tick()
-        cells = _listed(table.cells(index))
-        words = [cell_text(cell, column, table, fractions) for cell in cells]
-        numeric = column.kind != "text" or any(is_number(x) or isinstance(x, Range) for x in cells)
-        strips.append(Strip(label(column.name), words, numeric, list(map(as_float, cells))))
+    columns = [_in_words(table, index, fractions) for index in range(len(table.columns))]
     # Columns of one kind share a scale, so that their bars and shades can be compared.
     scaled = [i for i, column in enumerate(table.columns) if column.bar or (table.across and i)]
     for kind in {table.columns[index].kind for index in scaled}:
         alike = [index for index in scaled if table.columns[index].kind == kind]
-        known = [0.0, *(x for index in alike for x in strips[index].sizes if x is not None)]
+        known = [0.0, *(x for index in alike for x in columns[index].sizes if x is not None)]
         low, high = min(known) if table.across else 0.0, max(known)
         for index in alike:
-            sizes = strips[index].sizes
+            sizes = columns[index].sizes
             levels = [x if x is None else max(0, x - low) / (high - low or 1) for x in sizes]
-            strips[index] = replace(strips[index], levels=levels)
-    return Sheet(label(table.title), strips, label(table.note), label(table.across))
+            columns[index] = replace(columns[index], levels=levels)
+    return Sheet(label(table.title), columns, label(table.note), label(table.across))
 
 
-def _listed(cells: Sequence[Any]) -> list[Any]:
-    """Where a bounded distribution lacks an outcome, it may be impossible or only very rare."""
-    if isinstance(cells, Chances) and cells.weights.error and cells.view == "exactly":
-        return [cell or "-" for cell in cells]
-    return list(cells)
+def _in_words(table: TableContents, index: int, fractions: bool) -> SheetColumn:
+    tick()
+    column, held = table.columns[index], table.cells(index)
+    cells = list(held)
+    if isinstance(held, Chances) and held.weights.error and held.view == "exactly":
+        # An outcome that a bounded distribution lacks may be impossible, or only very rare.
+        cells = [cell or "-" for cell in cells]
+    words = [cell_text(cell, column, table, fractions) for cell in cells]
+    numeric = column.kind != "text" or any(is_number(x) or isinstance(x, Range) for x in cells)
+    return SheetColumn(label(column.name), words, numeric, list(map(as_float, cells)))
 
 
 def cell_text(cell: Any, column: Column, table: TableContents, fractions: bool = False) -> str:

@@ -4,7 +4,7 @@ from html import escape
 
 from oddsmith.report.contents import ReportContents, TableContents
 from oddsmith.report.display import label
-from oddsmith.report.layout.sheet import Sheet, Strip, preamble, sheet
+from oddsmith.report.layout.sheet import Sheet, SheetColumn, preamble, sheet
 from oddsmith.report.writers import images
 
 # Colours are translucent or inherited, so the same rules suit light and dark surroundings.
@@ -76,7 +76,7 @@ def fragment(report: ReportContents) -> str:
 
 def _table(table: TableContents, fractions: bool) -> str:
     shown = sheet(table, fractions)
-    rows = zip(*(_cells(strip, bool(shown.across)) for strip in shown.strips), strict=True)
+    rows = zip(*(_cells(column, bool(shown.across)) for column in shown.columns), strict=True)
     body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     return (
         f"<figure>{_element('figcaption', shown.title)}"
@@ -87,27 +87,27 @@ def _table(table: TableContents, fractions: bool) -> str:
 
 def _headings(table: Sheet) -> str:
     cells = ""
-    for strip in table.strips:
-        cells += f'<th scope="col"{_align(strip)}>{escape(strip.heading)}</th>'
-        cells += "<th></th>" if strip.levels and not table.across else ""
-    above = f'<tr><th></th><th colspan="{len(table.strips) - 1}">{escape(table.across)}</th></tr>'
+    for column in table.columns:
+        cells += f'<th scope="col"{_align(column)}>{escape(column.heading)}</th>'
+        cells += "<th></th>" if column.levels and not table.across else ""
+    above = f'<tr><th></th><th colspan="{len(table.columns) - 1}">{escape(table.across)}</th></tr>'
     return f"{above if table.across else ''}<tr>{cells}</tr>"
 
 
-def _cells(strip: Strip, shaded: bool) -> list[str]:
+def _cells(column: SheetColumn, shaded: bool) -> list[str]:
     cells = []
-    for row, text in enumerate(strip.cells):
+    for row, text in enumerate(column.cells):
         shade = bar = ""
-        if strip.levels and shaded:
-            shade = f' style="background:rgba(43,131,198,{0.7 * (strip.levels[row] or 0):.2f})"'
-        elif strip.levels:
-            bar = f'<td class="bar"><div style="width:{strip.levels[row] or 0:.1%}"></div></td>'
-        cells.append(f"<td{_align(strip)}{shade}>{escape(text)}</td>{bar}")
+        if column.levels and shaded:
+            shade = f' style="background:rgba(43,131,198,{0.7 * (column.levels[row] or 0):.2f})"'
+        elif column.levels:
+            bar = f'<td class="bar"><div style="width:{column.levels[row] or 0:.1%}"></div></td>'
+        cells.append(f"<td{_align(column)}{shade}>{escape(text)}</td>{bar}")
     return cells
 
 
-def _align(strip: Strip) -> str:
-    return ' class="n"' if strip.numeric else ""
+def _align(column: SheetColumn) -> str:
+    return ' class="n"' if column.numeric else ""
 
 
 def _element(tag: str, text: str, kind: str = "") -> str:

@@ -25,13 +25,13 @@ def write_markdown(report: ReportContents) -> str:
 
 
 def _table(table: Sheet) -> str:
-    headings = [strip.heading for strip in table.strips]
+    headings = [column.heading for column in table.columns]
     if table.across:
         headings[0] += f" / {table.across}"
     rows = [
         [_inline(heading) for heading in headings],
-        ["---:" if strip.numeric else "---" for strip in table.strips],
-        *zip(*(map(_inline, strip.cells) for strip in table.strips), strict=True),
+        ["---:" if column.numeric else "---" for column in table.columns],
+        *zip(*(map(_inline, column.cells) for column in table.columns), strict=True),
     ]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from oddsmith.report.contents import ChartContents, ReportContents, TableContents
 from oddsmith.report.display import label
-from oddsmith.report.layout.sheet import Sheet, Strip, preamble, sheet
+from oddsmith.report.layout.sheet import Sheet, SheetColumn, preamble, sheet
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _SHADES = " ░▒▓█"
@@ -64,12 +64,16 @@ class _Page:
         widths = self._widths(table)
         gap = len(_GAP)
         if table.across:
+            # A grid's cells stand one space apart if all of them then fit, and else touch.
             gap = int(len(_GAP) + sum(widths) + len(widths) - 1 <= self.width)
         for count, block in enumerate(self._blocks(widths, gap)):
             if count:
                 yield ""
-            strips = [(table.strips[index], widths[index]) for index in block]
-            yield from self._grid(strips, table.across, gap) if table.across else self._rows(strips)
+            columns = [(table.columns[index], widths[index]) for index in block]
+            if table.across:
+                yield from self._grid(columns, table.across, gap)
+            else:
+                yield from self._rows(columns)
         yield from self.wrap(table.note, _DIM, _GAP, _GAP)
 
     def _narrowed(self, grid: Sheet) -> Sheet:
@@ -78,32 +82,32 @@ class _Page:
         def fits(each: Sheet) -> bool:
             return len(_GAP) + sum(self._widths(each)) <= self.width
 
-        keys, *columns = grid.strips
+        keys, *others = grid.columns
         if fits(grid):
             return grid
-        if keys.cells == [column.heading for column in columns] and not keys.numeric:
+        if keys.cells == [column.heading for column in others] and not keys.numeric:
             # Everyone against everyone: a column can go by the number of its row.
             names = [f"{place:>2} {name}" for place, name in enumerate(keys.cells, 1)]
-            columns = [replace(each, heading=str(place)) for place, each in enumerate(columns, 1)]
-            return replace(grid, strips=[replace(keys, cells=names), *columns])
+            others = [replace(each, heading=str(place)) for place, each in enumerate(others, 1)]
+            return replace(grid, columns=[replace(keys, cells=names), *others])
         across = f"{keys.heading} down, {grid.across} across"
-        cornerless = replace(grid, strips=[replace(keys, heading=""), *columns], across=across)
+        cornerless = replace(grid, columns=[replace(keys, heading=""), *others], across=across)
         return cornerless if fits(cornerless) else grid
 
     def _widths(self, table: Sheet) -> list[int]:
         """Each column's width: headings fold first, then long text, until the table fits."""
-        strips = table.strips
-        cells = [min(_WIDEST, max(map(_length, strip.cells), default=0)) for strip in strips]
-        widths = [max(size, _length(s.heading)) for size, s in zip(cells, strips, strict=True)]
+        columns = table.columns
+        cells = [min(_WIDEST, max(map(_length, column.cells), default=0)) for column in columns]
+        widths = [max(size, _length(x.heading)) for size, x in zip(cells, columns, strict=True)]
         if table.across:
             # The keys end in a space, and each cell in its shade. Cells are alike if names allow.
             alike = max(cells[1:], default=0)
             return [widths[0] + 1, *(max(width, alike) + 1 for width in widths[1:])]
-        words = [max(map(_length, strip.heading.split()), default=1) for strip in strips]
+        words = [max(map(_length, column.heading.split()), default=1) for column in columns]
         folded = [max(size, min(word, 24)) for size, word in zip(cells, words, strict=True)]
-        tight = [n if s.numeric else min(n, 24) for n, s in zip(folded, strips, strict=True)]
-        bars = sum(strip.levels is not None for strip in strips)
-        room = self.width - len(_GAP) * len(strips)
+        tight = [n if x.numeric else min(n, 24) for n, x in zip(folded, columns, strict=True)]
+        bars = sum(column.levels is not None for column in columns)
+        room = self.width - len(_GAP) * len(columns)
         for floors, goal in ((folded, room - 9 * bars), (tight, room)):
             while sum(widths) > goal:
                 slack, index = max((widths[i] - floor, i) for i, floor in enumerate(floors))
@@ -113,6 +117,7 @@ class _Page:
         return widths
 
     def _blocks(self, widths: list[int], gap: int) -> list[list[int]]:
+        """The columns in groups that fit the page, each of which starts with the first column."""
         blocks = [[0]] if widths else []
         for index in range(1, len(widths)):
             needed = len(_GAP) - gap + sum(widths[each] + gap for each in [*blocks[-1], index])
@@ -121,51 +126,51 @@ class _Page:
             blocks[-1].append(index)
         return blocks
 
-    def _rows(self, strips: list[tuple[Strip, int]]) -> Iterator[str]:
-        spare = self.width - sum(width + len(_GAP) for _, width in strips)
-        bars = sum(strip.levels is not None for strip, _ in strips)
-        reach = min(40, spare // bars - 1) if bars else 0
-        reaches = [reach if reach >= 4 and strip.levels else 0 for strip, _ in strips]
+    def _rows(self, columns: list[tuple[SheetColumn, int]]) -> Iterator[str]:
+        spare = self.width - sum(width + len(_GAP) for _, width in columns)
+        bars = sum(column.levels is not None for column, _ in columns)
+        bar_width = min(40, spare // bars - 1) if bars else 0
+        bar_widths = [bar_width if bar_width >= 4 and column.levels else 0 for column, _ in columns]
 
         def line(texts: tuple[str, ...], row: int | None, style: str = "") -> str:
             pieces = [""]
-            for text, (strip, width), reach in zip(texts, strips, reaches, strict=True):
-                piece = self.paint(_pad(text, width, strip.numeric), style)
-                if reach and strip.levels:
-                    bar = "" if row is None else _bar(strip.levels[row] or 0, reach)
-                    piece += f" {self.paint(bar, _BAR)}{' ' * (reach - len(bar))}"
+            for text, (column, width), bar_width in zip(texts, columns, bar_widths, strict=True):
+                piece = self.paint(_pad(text, width, column.numeric), style)
+                if bar_width and column.levels:
+                    bar = "" if row is None else _bar(column.levels[row] or 0, bar_width)
+                    piece += f" {self.paint(bar, _BAR)}{' ' * (bar_width - len(bar))}"
                 pieces.append(piece)
             return _GAP.join(pieces).rstrip()
 
-        headings = [_fold(strip.heading, width)[::-1] for strip, width in strips]
+        headings = [_fold(column.heading, width)[::-1] for column, width in columns]
         for texts in reversed(list(zip_longest(*headings, fillvalue=""))):
             yield line(texts, None, _DIM)
-        for row in range(len(strips[0][0].cells)):
-            cells = [[s.cells[row]] if s.numeric else _fold(s.cells[row], n) for s, n in strips]
+        for row in range(len(columns[0][0].cells)):
+            cells = [[x.cells[row]] if x.numeric else _fold(x.cells[row], n) for x, n in columns]
             for count, texts in enumerate(zip_longest(*cells, fillvalue="")):
                 yield line(texts, None if count else row)
 
-    def _grid(self, strips: list[tuple[Strip, int]], across: str, gap: int) -> Iterator[str]:
-        (keys, margin), *columns = strips
+    def _grid(self, columns: list[tuple[SheetColumn, int]], across: str, gap: int) -> Iterator[str]:
+        (keys, margin), *others = columns
         yield self.paint(" " * (margin + 4) + across, _DIM)
-        headings = "".join(_pad(s.heading, width + gap - 1, True) + " " for s, width in columns)
+        headings = "".join(_pad(x.heading, width + gap - 1, True) + " " for x, width in others)
         corner = _pad(f"{keys.heading} ", margin, keys.numeric)
         yield self.paint(f"{_GAP}{corner}{headings}".rstrip(), _DIM)
         for row, key in enumerate(keys.cells):
-            cells = "".join(self._shaded(strip, row, width + gap) for strip, width in columns)
+            cells = "".join(self._shaded(column, row, width + gap) for column, width in others)
             yield (_GAP + _pad(f"{key} ", margin, keys.numeric) + cells).rstrip()
 
-    def _shaded(self, strip: Strip, row: int, width: int) -> str:
+    def _shaded(self, column: SheetColumn, row: int, width: int) -> str:
         """Colour behind the figure where the terminal has it, and a shade beside it elsewhere."""
-        text = _pad(strip.cells[row], width - 1, True)
-        level = strip.levels[row] if strip.levels else None
+        text = _pad(column.cells[row], width - 1, True)
+        level = column.levels[row] if column.levels else None
         if self.color:
             return self.paint(f"{text} ", "" if level is None else _BLUES[round(level * 7)])
         return text + _SHADES[min(4, int((level or 0) * 5))]
 
 
-def _bar(level: float, reach: int) -> str:
-    whole, eighths = divmod(round(level * reach * 8), 8)
+def _bar(level: float, bar_width: int) -> str:
+    whole, eighths = divmod(round(level * bar_width * 8), 8)
     return ("█" * whole + _EIGHTHS[eighths]).rstrip()
 
 

@@ -16,15 +16,15 @@ function by({ cells, sizes }, direction) {
       : !cells[a] - !cells[b] || direction * collator.compare(cells[a], cells[b]);
 }
 
-/** One of a report's tables, which comes as a strip of cells for each column. */
-export function table({ title, note, across, strips, totalled }) {
-  const unsorted = [...strips[0].cells.keys()];
+/** One of a report's tables, which comes column by column. */
+export function table({ title, note, across, columns, totalled }) {
+  const unsorted = [...columns[0].cells.keys()];
   const body = h("tbody");
   const long = unsorted.length > ROWS_IN_SIGHT;
   let rows = unsorted;
 
-  function cell({ cells, levels, numeric }, column, row) {
-    const element = column ? h("td", {}, cells[row]) : h("th", { scope: "row" }, cells[row]);
+  function cell({ cells, levels, numeric }, index, row) {
+    const element = index ? h("td", {}, cells[row]) : h("th", { scope: "row" }, cells[row]);
     element.classList.toggle("words", !numeric);
     element.classList.toggle("long", cells[row].length > LONG_TEXT);
     if (!levels) return element;
@@ -37,27 +37,27 @@ export function table({ title, note, across, strips, totalled }) {
 
   function drawMore() {
     const drawn = body.rows.length;
-    const next = rows.slice(drawn, drawn + Math.max(ROWS_IN_SIGHT, CELLS_AT_ONCE / strips.length));
-    body.append(...next.map((row) => h("tr", {}, strips.map((strip, column) => cell(strip, column, row)))));
+    const next = rows.slice(drawn, drawn + Math.max(ROWS_IN_SIGHT, CELLS_AT_ONCE / columns.length));
+    body.append(...next.map((row) => h("tr", {}, columns.map((column, index) => cell(column, index, row)))));
   }
 
-  function sort(column) {
-    const order = ORDERS[(ORDERS.indexOf(headings[column].ariaSort) + 1) % ORDERS.length];
-    headings.forEach((heading, other) => (heading.ariaSort = other === column ? order : "none"));
+  function sort(index) {
+    const order = ORDERS[(ORDERS.indexOf(headings[index].ariaSort) + 1) % ORDERS.length];
+    headings.forEach((heading, other) => (heading.ariaSort = other === index ? order : "none"));
     rows = [...unsorted];
     const total = totalled ? rows.splice(-1) : [];
-    if (order !== "none") rows.sort(by(strips[column], order === "ascending" ? 1 : -1));
+    if (order !== "none") rows.sort(by(columns[index], order === "ascending" ? 1 : -1));
     rows.push(...total);
     fill(body);
     drawMore();
     scroller.scrollTop = 0;
   }
 
-  const headings = strips.map(({ heading, numeric }, column) =>
-    h("th", { scope: "col", class: !numeric && "words", "aria-sort": "none" }, button(heading, () => sort(column))),
+  const headings = columns.map(({ heading, numeric }, index) =>
+    h("th", { scope: "col", class: !numeric && "words", "aria-sort": "none" }, button(heading, () => sort(index))),
   );
-  const withBar = (heading, column) => [heading, !across && strips[column].levels && h("td", { class: "bar" })];
-  const spanning = across && h("tr", { class: "across" }, h("td"), h("th", { colspan: strips.length - 1 }, h("span", {}, `${across} →`)));
+  const withBar = (heading, index) => [heading, !across && columns[index].levels && h("td", { class: "bar" })];
+  const spanning = across && h("tr", { class: "across" }, h("td"), h("th", { colspan: columns.length - 1 }, h("span", {}, `${across} →`)));
   const scroller = h(
     "div",
     { class: long ? "scroller tall" : "scroller", tabindex: 0, role: "region", "aria-label": title },

@@ -55,7 +55,7 @@ function specification(value, wordy = false) {
 // Vega would fetch a specification that is a string, and make expressions of titles for `aria`.
 const whole = (spec) => specification({ ...spec, config: { ...spec.config, aria: false } });
 
-const strip = ({ heading, cells, numeric, sizes, levels }) => ({
+const column = ({ heading, cells, numeric, sizes, levels }) => ({
   heading: text(heading),
   cells: cells.map(text),
   numeric: Boolean(numeric),
@@ -74,11 +74,11 @@ const KINDS = {
     half: Boolean(half),
     specs: { light: whole(spec), dark: whole(dark) },
   }),
-  table: ({ title, note, across, strips, totalled }) => ({
+  table: ({ title, note, across, columns, totalled }) => ({
     title: text(title),
     note: text(note),
     across: text(across),
-    strips: strips.map(strip),
+    columns: columns.map(column),
     totalled: Boolean(totalled),
   }),
   end: (mistake) =>
