@@ -5,13 +5,15 @@ from collections import Counter
 from fractions import Fraction
 from functools import cache
 
+import numpy as np
 import pytest
+from flint import acb, arb, ctx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oddsmith.analyses.collect import collect
 from oddsmith.errors import BadArgument
-from oddsmith.games.collection import Collection, poisson
+from oddsmith.games.collection import Collection, elementary, poisson
 from oddsmith.numbers import error_of
 
 
@@ -88,6 +90,32 @@ def test_a_thousand_equal_items_match_the_count_of_those_owned(need, tries):
         ways = [0] + [ways[had] * had + ways[had - 1] * (1001 - had) for had in range(1, 1001)]
     value, error = poisson.within(Counter({Fraction(1, 1000): 1000}), 1000 - need, tries)
     assert abs(value - Fraction(sum(ways[need:]), 1000**tries)) <= error < 1e-8
+
+
+def test_the_elementary_functions_keep_their_bounds():
+    random, u = np.random.default_rng(1), 2.0**-53
+    reals = np.concatenate([[0, 7, -745, -1e15], -(10 ** random.uniform(-20, 3, 500))])
+    with ctx.workprec(400):
+        for zs in (reals, reals * (1 + 1j * random.random(504)), 1j * reals[4:]):
+            for z, found in zip(zs.tolist(), elementary.exp(zs).tolist(), strict=True):
+                true = acb(z).exp()
+                assert abs(found - true) < abs(true) * (10 + 2 * abs(z)) * u + 2.0**-1070
+        for angle in [math.pi, 1e-9, *random.uniform(0, math.pi, 500).tolist()]:
+            true = arb(angle).sin() - angle
+            assert abs(elementary.sine_less_angle(angle) - true) < 2.1 * angle**3 * u
+        for x in [1.0, 0.5, *(10 ** random.uniform(-300, 9, 500)).tolist()]:
+            assert abs(float(elementary.rough_log(x)) - arb(x).log()) < 0.0002
+
+
+def test_no_bound_rests_on_the_accuracy_of_a_maths_library(monkeypatch):
+    chances = [Fraction(1, 10 + n) for n in range(4)]
+    for name in ("exp", "sin", "cos", "log"):
+        monkeypatch.delattr(np, name)
+        monkeypatch.delattr(math, name)
+    value, error = poisson.mean(Counter(chances), 1)
+    assert abs(value - walked_mean(chances, 3)) <= error
+    value, error = poisson.within(Counter(chances), 1, 50)
+    assert abs(value - walked(chances, 3, 50)[-1]) <= error
 
 
 def test_known_figures():

@@ -9,6 +9,8 @@ from itertools import chain, count, islice, pairwise, repeat
 from operator import mul
 from typing import Any
 
+from flint import arb, fmpq
+
 from oddsmith.budget import current, limits, require, tick
 from oddsmith.core.dist import repeats
 from oddsmith.core.dist.dist import Dist, P, as_dist, chance, dist_of, table_of
@@ -42,6 +44,11 @@ def _many(count: int, die: Dist[Any]) -> Dist[int]:
 
 def _up_to(most: int | None, hits: Dist[int]) -> Dist[int]:
     return hits if most is None else hits.clip(high=most)
+
+
+def _log_of_miss(share: Fraction) -> arb:
+    """A ball that is sure to hold log(1 - share)."""
+    return arb(fmpq(-share.numerator, share.denominator)).log1p()
 
 
 def reaches(figure: Fraction, target: Fraction) -> bool:
@@ -103,11 +110,11 @@ class Steady:
             raise OddsError(_NEVER_CERTAIN)
         # By Markov's inequality, this many tries are enough.
         enough = hits * scale * target.denominator // (hit * doubt) + 1 if doubt else hits
-        fewest, shares = hits, (hit / scale, float(target))
-        exact = not (error_of(self.share) or error_of(target))
-        if exact and min(shares) > 1e-300 and max(shares) < 1 - 1e-3:
-            one_hit = math.log1p(-shares[1]) / math.log1p(-shares[0])  # Good to nine digits.
-            fewest = max(hits, math.ceil(one_hit * (1 - 1e-9)))
+        fewest = hits
+        if not (error_of(self.share) or error_of(target)):  # One hit alone takes this many tries.
+            one_hit = _log_of_miss(target) / _log_of_miss(self.share)
+            if one_hit.is_finite():
+                fewest = max(hits, int(one_hit.lower().ceil().fmpz()))
         return least(
             lambda n: reaches(self.within(n, hits), target), fewest, enough, stays_true=True
         )

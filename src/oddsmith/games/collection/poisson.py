@@ -4,7 +4,7 @@ If the number of tries is itself random, Poisson with mean t, then the items are
 is missing with chance exp(-p t). Call the chance of being done G(t). Multiplied out, it is a sum of
 terms c exp(-x t), with x from 0 to 1, whose |c| add up to at most 3**items < exp(1.1 items).
 
-`kinds` counts the items that have each chance, up to 1,000 of each.
+`kinds` counts the items that have each chance, up to 1,000 in all.
 """
 
 import math
@@ -15,13 +15,16 @@ from functools import cache
 from typing import Any
 
 from oddsmith import budget
+from oddsmith.games.collection.elementary import exp, rough_log, sine_less_angle, size
 
-# Covers all the roundings that go into one item's factor, with exp, sin and cos to 4 ulps.
-_SLIP = 2.0**-46
-# What a method leaves out is a few times exp(-_DEPTH), and so far below one _SLIP.
+# The most that one item's roundings can move a result: 128 u, where u is 2**-53.
+# - Its chance to be missing is exp(-x), where x is off by a share of at most 93 u. With the error
+#   of `exp`, that chance is off by at most (10 + 96 x) exp(-x) u < 40 u. It is used twice.
+# - Its share of exp(-drop), whose exponent is off by a share of at most 21 u, costs 14 u.
+# - The sums and products of `_done` cost 11 u, and 18 u more where it subtracts from every case.
+_ITEM_ERROR = 2.0**-46
+# What a method leaves out is a few times exp(-_DEPTH), and so below one u.
 _DEPTH = 40
-# (sin a - a) / a**3 as a series in a**2, highest power first, which does not cancel near 0.
-_SINE = [(-1) ** k / math.factorial(2 * k + 1) for k in range(16, 0, -1)]
 
 
 def mean(kinds: Counter[Fraction], spare: int) -> tuple[float, float]:
@@ -38,12 +41,13 @@ def mean(kinds: Counter[Fraction], spare: int) -> tuple[float, float]:
     step = 2 * math.pi * 1.4 / (1.1 * items + _DEPTH)
     step = math.floor(step * 2**20) / 2**20  # So that its multiples are exact.
     # 1 - G(t) is at most 1, and at most 2**items exp(-slowest t), which bounds both ends.
-    last = math.log(0.7 * items + _DEPTH)
-    times = np.exp(step * np.arange(-_DEPTH // step, last // step + 2))
-    missing = np.exp(-np.outer([float(chance) / slowest for chance in kinds], times))
+    last = rough_log(0.7 * items + _DEPTH)
+    times = exp(step * np.arange(-_DEPTH // step, last // step + 2))
+    missing = np.array([exp(-float(chance) / slowest * times) for chance in kinds])
     widths = times * step / slowest
     total = math.fsum(widths * (1 - _done(missing, 1 - missing, [*kinds.values()], spare)))
-    return total, (items + 2) * _SLIP * math.fsum(widths)
+    # The 2 is for the error of the widths, and for what is left out.
+    return total, (items + 2) * _ITEM_ERROR * math.fsum(widths)
 
 
 def within(kinds: Counter[Fraction], spare: int, tries: int) -> tuple[float, float]:
@@ -59,24 +63,26 @@ def within(kinds: Counter[Fraction], spare: int, tries: int) -> tuple[float, flo
     items, copies, n = kinds.total(), [*kinds.values()], float(tries)
     points = 2 * math.ceil(4.5 * math.sqrt(n) + 40) + 1
     # A point adds at most 3**items exp(-min(n, drop)), where drop is n - Re z. Few matter.
-    cut = 1.1 * items + _DEPTH + math.log(points)
+    cut = 1.1 * items + _DEPTH + rough_log(points)
     kept = points // 2
     if n > cut:
-        kept = min(kept, math.ceil(math.asin(math.sqrt(cut / 2 / n)) * points / math.pi))
+        sine = math.sqrt(cut / 2 / n)  # Of half the angle at which the drop reaches the cut.
+        kept = min(kept, math.ceil(sine * (1 + 0.6 * sine * sine) * points / math.pi))  # > arcsin
     angles = np.arange(kept + 1) * (2 * math.pi / points)
-    drop = 2 * n * np.sin(angles / 2) ** 2
-    turn = np.exp(1j * n * angles**3 * np.polyval(_SINE, angles**2))
+    half_sines, lag = angles / 2 + sine_less_angle(angles / 2), sine_less_angle(angles)
+    drop = 2 * n * half_sines * half_sines
+    turn = exp(1j * n * lag)
     turn[1:] *= 2  # For the mirror image of each point.
     # Each item takes its share of exp(-drop). Then |missing| + |found| <= 1, so no error grows.
     each = np.array([[float(chance)] for chance in kinds])
-    missing = np.exp(-each * n * (1 + 1j * np.sin(angles)))
-    found = np.exp(-each * drop) - missing
+    missing = exp(-each * n * (1 + 1j * (angles + lag)))
+    found = exp(-each * drop) - missing
     nothing = max(0.0, 1 - math.fsum(each[:, 0] * copies))
-    top = turn * np.exp(-nothing * drop) * _done(missing, found, copies, spare)
-    bottom = turn * np.exp(-drop)
+    top = turn * exp(-nothing * drop) * _done(missing, found, copies, spare)
+    bottom = turn * exp(-drop)
     # The angle of `turn` and the exponent of `nothing` are off in proportion to these sizes.
-    sizes = (abs(top) + abs(bottom)) * (n * angles**3 + drop + 1)
-    error = _SLIP * (2 * (kept + 1) * (items + 2) + math.fsum(sizes))
+    sizes = (size(top) + size(bottom)) * (n * angles * angles * angles + drop + 1)
+    error = _ITEM_ERROR * (2 * (kept + 1) * (items + 2) + math.fsum(sizes))
     whole = math.fsum(bottom.real)
     return math.fsum(top.real) / whole, error / (whole - error)
 
@@ -89,10 +95,10 @@ def _done(missing: Any, found: Any, copies: Sequence[int], spare: int) -> Any:
     if not spare:
         return found.repeat(counts, axis=0).prod(axis=0)
     # Chernoff's bound holds for any tilt up to 1. A column that it shows to be negligible stays 0.
-    lacking, having = abs(missing) + 1e-200, abs(found) + 1e-200
+    lacking, having = size(missing), size(found)
     odds = (spare + 0.5) / (counts.sum() - spare) * (counts @ having) / (counts @ lacking)
     tilt = np.clip(odds, 1e-9, 1)
-    matter = counts @ np.log(having + tilt * lacking) - spare * np.log(tilt) > -_DEPTH
+    matter = counts @ rough_log(having + tilt * lacking) - spare * rough_log(tilt) > -_DEPTH
     done = np.zeros(len(matter), missing.dtype)
     if not matter.any():
         return done
