@@ -214,3 +214,8 @@ def test_kinds_with_no_comma_between_are_not_one_name():
 def test_no_line_is_drawn_across_hands_that_were_left_out():
     assert draw(20, ["a=4"], deck=60).charts[-1].table.cells(0) == [*range(1, 41)]
     assert draw(100, ["a=4"], deck=600).charts[-1].kind == "bars"
+
+
+def test_an_or_in_a_name_does_not_hide_why_a_want_is_impossible():
+    report = draw(7, ["Fact or Fiction=4"], deck=60, want=["Fact or Fiction=5"])
+    assert "as the deck has only 4 fact or fiction" in report.answer

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from oddsmith import OddsError, TooLarge, percent
 from oddsmith.analyses.civ3 import leaders
+from oddsmith.errors import BadArgument
 from oddsmith.games import civ3
 
 REPORT = leaders()
@@ -161,3 +162,9 @@ def test_the_wait_counts_huts_and_rivals():
 def test_what_a_path_overrides_is_refused(idle):
     with pytest.raises(OddsError, match=f"`{next(iter(idle))}`"):
         leaders(path=["Writing=60%"], **idle)
+
+
+def test_a_bad_chance_on_the_path_names_its_field():
+    with pytest.raises(BadArgument) as caught:
+        leaders(path=["Writing=soon"])
+    assert caught.value.parameter == "path"

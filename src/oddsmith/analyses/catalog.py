@@ -80,7 +80,7 @@ class Analysis:
     def schema(self) -> list[Parameter]:
         """The parameters without their help, which spares loading the docstring parser."""
         parameters = read_parameters(self.function)
-        for name in (each.name for each in parameters if each.name in _RESERVED):
+        if name := next((each.name for each in parameters if each.name in _RESERVED), None):
             raise Misuse(f"Every command has --{name}: rename that in {self.function.__name__}().")
         return parameters
 
@@ -135,7 +135,7 @@ def catalog(group: str | None = None) -> dict[str, Analysis]:
         import_module(f"{analyses.__name__}.{name}")
     if group is None or not own:
         _load_packages()
-    for path in filter(None, os.environ.get(LOAD_VARIABLE, "").split(os.pathsep)):
+    for path in _paths_to_load():
         _load_file(Path(path).resolve())
     return {name: found for name, found in _analyses.items() if group in (None, name.split()[0])}
 
@@ -156,8 +156,11 @@ def load(path: str | os.PathLike[str]) -> None:
     """Add the analyses of a Python file, in this process and in any that it starts."""
     file = Path(path).resolve()
     _load_file(file)
-    loaded = filter(None, os.environ.get(LOAD_VARIABLE, "").split(os.pathsep))
-    os.environ[LOAD_VARIABLE] = os.pathsep.join(dict.fromkeys([*loaded, str(file)]))
+    os.environ[LOAD_VARIABLE] = os.pathsep.join(dict.fromkeys([*_paths_to_load(), str(file)]))
+
+
+def _paths_to_load() -> list[str]:
+    return [path for path in os.environ.get(LOAD_VARIABLE, "").split(os.pathsep) if path]
 
 
 @cache

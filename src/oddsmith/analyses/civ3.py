@@ -8,6 +8,7 @@ from typing import Annotated
 
 from oddsmith import budget
 from oddsmith.analyses.catalog import Chance, Count, Positive, Suggest, analysis
+from oddsmith.analyses.parameters import blaming
 from oddsmith.core import Tries
 from oddsmith.errors import BadArgument
 from oddsmith.games import civ3
@@ -160,7 +161,10 @@ def _read_path(words: Sequence[str], first: Fraction) -> list[Tech]:
     path = []
     for word in filter(str.strip, words):
         name, marked, mark = (text.strip() for text in word.partition("="))
-        lead = 0 if mark.lower() in ("hut", "rival") else as_chance(mark) if marked else first
+        if mark.lower() in ("hut", "rival"):
+            mark = "0"
+        with blaming("path"):
+            lead = as_chance(mark) if marked else first
         names = [tech.name for tech in civ3.GREECE] if name.lower() == "greece" else [name]
         path += [Tech(each, lead) for each in names]
     budget.require("digits", len(path) ** 2, f"A path of {len(path):,} techs")
@@ -240,7 +244,7 @@ def _widest_gap(one: _Civ, other: _Civ) -> int | None:
         gaps = [abs(one.within(n) - other.within(n)) for n in range(len(one.path) + 1)]
         return gaps.index(max(gaps)) or None
     rolls = civ3.widest_gap(one.each, other.each)
-    return rolls and one.huts + rolls
+    return one.huts + rolls if rolls else None
 
 
 def _comparison(civs: list[_Civ], most: int, peak: int | None) -> Table:

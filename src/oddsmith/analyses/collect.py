@@ -8,13 +8,13 @@ from typing import Annotated
 from oddsmith import budget
 from oddsmith.analyses import commas
 from oddsmith.analyses.catalog import Chance, Flag, ItemEnd, Positive, Range, analysis
+from oddsmith.analyses.parameters import USUAL_CONFIDENCES
 from oddsmith.errors import BadArgument, OddsError
 from oddsmith.games.collection import Collection
 from oddsmith.numbers import as_chance, error_of
 from oddsmith.report import Cell, Chart, Column, Report, Table, counted, number, percent, spaced
 
 _MOST_ITEMS, _MOST_TARGETS, _RAREST = 1_000, 24, Fraction(1, 10**12)
-_USUAL_CONFIDENCES = [Fraction(share, 100) for share in (50, 75, 90, 95, 99)]
 _SUREST = 1 - Fraction(1, 10**6)
 _COPIES = re.compile(r"(?:(\d{1,9}|\d,\d{3})\s*[x\u00d7]\s*)?(.*)", re.IGNORECASE | re.DOTALL)
 # A comma between two digits may be part of a chance, so `_items` decides about those.
@@ -50,7 +50,7 @@ def collect(
     if any(target > _SUREST for target in targets):
         cause = "`confidence` can be at most 99.9999%, as duplicates can go on for any time."
         raise BadArgument("confidence", cause)
-    needed = {sure: collection.needed(sure) for sure in sorted({*targets, *_USUAL_CONFIDENCES})}
+    needed = {sure: collection.needed(sure) for sure in sorted({*targets, *USUAL_CONFIDENCES})}
 
     goal, mean = _goal(collection, bool(had)), collection.mean()
     figures: dict[str, Cell] = {"mean": mean}
@@ -94,7 +94,7 @@ def _items(parameter: str, texts: list[str]) -> Counter[Fraction]:
         items[chance] += int(copies.replace(",", "") or 1)
         if items.total() > _MOST_ITEMS:
             raise BadArgument(parameter, f"`{parameter}` can hold up to {_MOST_ITEMS:,} items.")
-    return +items
+    return +items  # Without the chances that have no copies.
 
 
 def _still_wanted(items: Counter[Fraction], had: Counter[Fraction], need: int | None) -> Collection:
@@ -104,8 +104,8 @@ def _still_wanted(items: Counter[Fraction], had: Counter[Fraction], need: int | 
     if (total := sum(items.elements(), Fraction(0))) > 1:
         cause = f"A try gives at most one item, but `chances` add up to {_share(total)}."
         raise BadArgument("chances", f"{cause} If they were rounded, write fractions such as 1/6.")
-    for chance in had - items:
-        cause = f"`owned` has more items at {_share(chance)} than `chances` lists."
+    if unlisted := [*(had - items)]:
+        cause = f"`owned` has more items at {_share(unlisted[0])} than `chances` lists."
         raise BadArgument("owned", cause)
     need = need or items.total()
     if need > items.total():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Annotated, Any
 
 from oddsmith.analyses.attack_text import changed, inside, modest, read_between, read_roll
@@ -17,6 +17,7 @@ from oddsmith.report import Cell, Chart, Column, Report, Table, counted, how_oft
 
 _MOST = 100  # Of a bonus, of its dice and of a penalty.
 _HIGHEST_ARMOR = 21 + 2 * _MOST  # From here up only critical hits land, whatever the build.
+# A sign, then a number, or else a count, a die and its modifiers.
 _TERM = re.compile(r"([+-]?)(?:(\d{1,9})|(\d{0,9})(d(?:\d+|\{[^{}]*\}))([a-z!<>=][a-z!<>=\d]*)?)")
 _ONE, _TRADED, _OTHER = "This build", "With the trade", "The other build"
 
@@ -93,7 +94,7 @@ def d20(
         )
         figures["trade_mean"] = means[_TRADED]
         # The end of the first stretch of armor in which the trade pays, if that has an end.
-        ends = (each for each in range(len(leads) - 1) if leads[each] == 1 != leads[each + 1])
+        ends = (n for n, (here, above) in enumerate(pairwise(leads)) if here == 1 and above != 1)
         figures["trade_pays_up_to"] = next(ends, None)
     if versus is not None:
         leads = _leads(builds[_OTHER], builds[_ONE])
@@ -125,15 +126,15 @@ def _build(settings: Mapping[str, Any]) -> Build:
 
 
 def _damage(field: str, text: str, reroll: int = 0) -> Damage:
+    """Read a sum term by term, so that its dice are told from its flat part."""
     with modest(field, text):
         return _summed(field, text, reroll)
 
 
 def _summed(field: str, text: str, reroll: int) -> Damage:
-    """Read a sum term by term, so that its dice are told from its flat part."""
     packed = re.sub(r" ?([+-]) ?", r"\1", " ".join(text.lower().replace("\u2212", "-").split()))
     dice, flat, rerolled = NOTHING, 0, False
-    for term in re.split(r"(?<=.)(?=[+-])(?![^{]*\})", packed):
+    for term in re.split(r"(?<=.)(?=[+-])(?![^{]*\})", packed):  # At each sign outside braces.
         if not (found := _TERM.fullmatch(term)):
             raise BadArgument(
                 field,

@@ -1,7 +1,8 @@
 """The one schema of a question's arguments, for Python, commands, forms and endpoints alike."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Real
@@ -60,6 +61,8 @@ class PythonOnly:
 Count: TypeAlias = Annotated[int, Range(0)]
 Positive: TypeAlias = Annotated[int, Range(1)]
 Chance: TypeAlias = Annotated[Fraction, "chance"]  # Typed as 5%, 0.05, 1/20 or 1 in 20.
+# The chances that a table of tries needed lists, beside those that `--for` asks about.
+USUAL_CONFIDENCES = [Fraction(share, 100) for share in (50, 75, 90, 95, 99)]
 
 # Each kind of value by its name in JSON Schema, but for a chance, which is text or a number.
 _KINDS = {"chance": "chance", str: "string", float: "number", int: "integer", bool: "boolean"}
@@ -120,11 +123,8 @@ class Parameter:
         one |= {"enum": list(self.choices)} if self.choices else {}
         whole = {"type": "array", "items": one} if self.many else one
         whole = {"anyOf": [whole, {"type": "null"}]} if self.nullable else whole
-        return (
-            whole
-            | {"description": self.help}
-            | ({} if self.required else {"default": self.default})
-        )
+        default = {} if self.required else {"default": self.default}
+        return whole | {"description": self.help} | default
 
     def _parted(self, typed: object, files: str) -> Sequence[object]:
         if not isinstance(typed, str) or "," not in typed or typed in self.choices:
@@ -132,21 +132,12 @@ class Parameter:
         if self.kind in ("string", "boolean"):
             names = "\n".join([*self.suggest.values(), files]) if self.suggest else files
             return commas.texts(typed, self.item_end.pattern, names.lower(), self.item_end.before)
-        try:
+        with blaming(self.name, f"Check `{self.name}`. "):
             return commas.numbers(typed, self.kind)
-        except OddsError as error:
-            raise BadArgument(self.name, f"Check `{self.name}`. {error}") from None
 
     def _read_one(self, given: object) -> Any:
         if self.choices or self.kind == "boolean":
-            known = {str(each).lower(): each for each in self.choices} or _TRUTHS
-            exact = [each for each in self.choices if str(each) == str(given)]
-            if (word := label(given).strip().lower()) in known:
-                return exact[0] if exact else known[word]
-            needs = (
-                f"one of {', '.join(map(str, self.choices))}" if self.choices else "true or false"
-            )
-            raise self._refusal(needs, given, suggestion(word, known) or ".")
+            return self._read_choice(given)
         if self.kind == "string":
             if isinstance(given, bool) or not isinstance(given, str | Real):
                 raise self._refusal("text", given)
@@ -157,6 +148,16 @@ class Parameter:
             return as_chance(str(given) if isinstance(given, bool) else given)
         except OddsError as error:
             raise BadArgument(self.name, f"Check `{self.name}`. {error}") from None
+
+    def _read_choice(self, given: object) -> Any:
+        for choice in self.choices:  # Two choices may differ only in their case.
+            if str(choice) == str(given):
+                return choice
+        known = {str(choice).lower(): choice for choice in self.choices} or _TRUTHS
+        if (word := label(given).strip().lower()) in known:
+            return known[word]
+        needs = f"one of {', '.join(map(str, self.choices))}" if self.choices else "true or false"
+        raise self._refusal(needs, given, suggestion(word, known) or ".")
 
     def _read_number(self, given: object) -> int | float | Fraction:
         whole = self.kind == "integer"
@@ -195,11 +196,23 @@ def _rejoined(words: list[Any]) -> list[Any]:
     return joined
 
 
+@contextmanager
+def blaming(parameter: str, opening: str = "") -> Iterator[None]:
+    """Lay a mistake in typed text at its field. Errors of a more particular kind pass through."""
+    try:
+        yield
+    except OddsError as error:
+        if type(error) is not OddsError:
+            raise
+        raise BadArgument(parameter, f"{opening}{error}") from None
+
+
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """The end of a sentence that offers the nearest known word, if any is near."""
     from difflib import get_close_matches
 
-    return "".join(f": did you mean {word}?" for word in get_close_matches(typed, list(known), 1))
+    nearest = get_close_matches(typed, list(known), 1)
+    return f": did you mean {nearest[0]}?" if nearest else ""
 
 
 def check(parameters: Sequence[Parameter], values: Mapping[str, Any]) -> dict[str, Any]:

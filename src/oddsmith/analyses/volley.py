@@ -11,6 +11,7 @@ from oddsmith.numbers import error_of
 from oddsmith.report import Cell, Chart, Column, Report, Table, counted, how_often, number
 
 _MOST_WEAPONS = 6
+_NO_COMMA_ENDS = ItemEnd("$^")  # Nothing matches this, as commas part the settings of one weapon.
 
 
 @analysis("volley", attacks="2d6", hit=3, wound=4, save=5, damage="d3", models=5, wounds=2)
@@ -28,7 +29,7 @@ def volley(
     extra_hits: str | None = None,
     auto_wound: bool = False,
     ignore: Annotated[int, Range(2, 6)] | None = None,
-    also: Annotated[list[str] | None, ItemEnd("$^")] = None,
+    also: Annotated[list[str] | None, _NO_COMMA_ENDS] = None,
 ) -> Report:
     """The models that a volley of six-sided dice slays, and the best order for its weapons.
 

@@ -12,7 +12,7 @@ from oddsmith.numbers import bounded, error_of, round_up
 
 # Under pity, one table of the hits serves for every number of them, up to this many tries.
 _MANY_TRIES = 5_000
-_FINE = 1_000  # The bits kept without pity, so that a tiny chance still has its digits.
+_BITS = 1_000  # The bits kept without pity, so that a tiny chance still has its digits.
 
 
 class FiftyFifty(NamedTuple):
@@ -47,13 +47,18 @@ class FiftyFifty(NamedTuple):
 
         @cache
         def next_copy(now: FiftyFifty) -> Dist[tuple[int, FiftyFifty]]:
+            """The hits that the next copy takes, and where it leaves you."""
             return now.after_hit().map(
                 lambda then: (1 + then.guaranteed, then._replace(guaranteed=False))
             )
 
+        def one_more(so_far: tuple[int, FiftyFifty]) -> Dist[tuple[int, FiftyFifty]]:
+            hits, now = so_far
+            return next_copy(now).map(lambda step: (hits + step[0], step[1]))
+
         spent = Dist([(0, self)])
         for _ in range(copies):
-            spent = spent.map(lambda s: next_copy(s[1]).map(lambda n: (s[0] + n[0], n[1])))
+            spent = spent.map(one_more)
             tick()
         return spent.marginal(0)
 
@@ -80,7 +85,7 @@ class Boosted:
         self._means: list[Fraction] = []
 
     def within(self, tries: int, hits: int = 1) -> Fraction:
-        with finer(_FINE):
+        with finer(_BITS):
             return P(self.hits(tries, hits) >= hits)
 
     def hits(self, tries: int, most: int | None = None) -> Dist[int]:
@@ -97,16 +102,16 @@ class Boosted:
         usual, length, means = self.chances[0], len(self.chances), self._means
         if hits <= len(means):
             return means[hits - 1]
-        with finer(_FINE):
+        with finer(_BITS):
             brought, usual_hits = self.hits(length, hits), self._usual.hits(length, hits)
         any_hit = 1 - brought[0]
-        round_brings = [_short(brought[n] / any_hit) for n in range(1, hits)]
+        round_brings = [_shortened(brought[n] / any_hit) for n in range(1, hits)]
         for wanted in range(len(means) + 1, hits + 1):
             # The boosted try is a round's last, so it has no say in how many tries are made.
             # Their mean times the usual chance is the mean of the hits, by Wald's identity.
             made = usual_hits.clip(high=wanted).mean() / usual if usual else length
             later = sum(p * mean for p, mean in zip(round_brings, means[::-1], strict=False))
-            means.append(_short(made / any_hit + later))
+            means.append(_shortened(made / any_hit + later))
             tick()
         return means[hits - 1]
 
@@ -144,7 +149,7 @@ class Banner:
         all_hits = self._hits_for(hits)
         if self.pity:
             return P(self._hits(tries) >= all_hits)
-        with finer(_FINE):
+        with finer(_BITS):
             return P(self.tries.hits(tries, all_hits.highest()) >= all_hits)
 
     def wait(self, hits: int = 1) -> Dist[int]:
@@ -171,7 +176,7 @@ class Banner:
         return more - less
 
 
-def _short(number: Fraction) -> Fraction:
+def _shortened(number: Fraction) -> Fraction:
     """A very long fraction to 128 binary places, within its bound, as adding long ones is slow."""
     if current().exact or (number.denominator.bit_length() < 4000 and not error_of(number)):
         return number
@@ -185,6 +190,6 @@ def _needed(tries: Banner | Boosted, target: Fraction, hits: int, last: int | No
 
     if last is not None and not enough(last):
         raise OddsError("The listed tries together fall short of that chance.")
-    if last is None:  # By Markov's inequality, this many tries are enough.
-        last = int(2 * Fraction(tries.mean(hits)) / (1 - target)) + 1 if target < 1 else None
+    if last is None and target < 1:  # By Markov's inequality, this many tries are enough.
+        last = int(2 * Fraction(tries.mean(hits)) / (1 - target)) + 1
     return least(enough, 0, last, stays_true=True)

@@ -52,7 +52,7 @@ def die(needed: int, reroll: Reroll) -> Dist[int]:
 
 def fails(needed: int | None) -> Dist[int]:
     """1 if the target fails a roll, or has none to make, and 0 if it passes."""
-    return as_dist(1) if needed is None else (d(6) < needed) + 0
+    return as_dist(1) if needed is None else (d(6) < needed).map(int)
 
 
 def blows(weapon: Weapon, unit: Unit) -> tuple[Dist[int], Dist[int]]:
@@ -86,18 +86,18 @@ def volleys(weapons: Sequence[Weapon], unit: Unit) -> dict[Order, Dist[int]]:
     shots = [blows(weapon, unit) for weapon in weapons]
     listed = tuple(range(len(weapons)))
     # Order matters only through the damage that is wasted on a model as it falls.
-    matters = min(unit.models, unit.wounds, len({damage for _, damage in shots})) > 1
-    reach = min(unit.size, sum(n.outcomes()[-1] * each.outcomes()[-1] for n, each in shots))
-    work = reach * sum(n.outcomes()[-1] * len(each.weights) for n, each in shots)
+    matters = unit.models > 1 and unit.wounds > 1 and len({damage for _, damage in shots}) > 1
+    most_lost = min(unit.size, sum(n.outcomes()[-1] * each.outcomes()[-1] for n, each in shots))
+    work = most_lost * sum(n.outcomes()[-1] * len(each.weights) for n, each in shots)
     orders = factorial(len(weapons)) if matters else 1
     # With many orders, it is quicker to fire each weapon once at each state of the wounded model.
     by_model = orders > unit.wounds
-    work = work * unit.wounds + orders * reach**2 if by_model else work * orders
+    work = work * unit.wounds + orders * most_lost**2 if by_model else work * orders
     # Each blow lengthens the weights, which slows the work, and a table is kept for each number.
     bits = max(n.outcomes()[-1] * each.total.bit_length() for n, each in shots)
     require("states", work * (1 + bits // 2000) // 10, "This volley")
     tables = max(n.outcomes()[-1] for n, _ in shots)
-    require("megabytes", tables * reach * bits // 8_000_000, "This volley")
+    require("megabytes", tables * most_lost * bits // 8_000_000, "This volley")
 
     @cache
     def blow(weapon: int, lost: int) -> Dist[int]:

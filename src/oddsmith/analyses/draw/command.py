@@ -1,15 +1,14 @@
 """The `draw` command: its arguments, and which findings they ask for."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 from oddsmith.analyses.catalog import Chance, Count, FileText, Flag, ItemEnd, Positive, analysis
 from oddsmith.analyses.draw.findings import Findings
 from oddsmith.analyses.draw.measures import Measure, measured
 from oddsmith.analyses.draw.question import Question
+from oddsmith.analyses.parameters import blaming
 from oddsmith.budget import require
-from oddsmith.errors import BadArgument, OddsError
+from oddsmith.errors import BadArgument
 from oddsmith.languages.decks import (
     ENTRY_END,
     Cards,
@@ -74,7 +73,7 @@ def draw(
         keep: Measure only this many of the highest cards.
     """
     pile, assumptions = _pile(cards, deck, decklist)
-    with _blaming("tag"):
+    with blaming("tag"):
         pile, tags = read_tags(tag or [], pile)
     assumptions += [
         f"The tag {name} is on {counted(sum(n for x, n in pile.items() if name in x), 'card')}."
@@ -108,6 +107,7 @@ def draw(
     if mulligans > hand:
         raise BadArgument("mulligans", f"`mulligans` cannot be more than the hand of {hand:,}.")
     listed = [kind for kinds in pile for kind in sorted(kinds)]
+    # With no want given, the hand needs one each of these kinds.
     usual = [*dict.fromkeys(listed)] if cards else tags or (listed[:1] if decklist else ["ace"])
     question = Question(pile, _condition(pile, seen, want, usual), distinct)
     side = "draw" if on_draw else "play"
@@ -117,45 +117,34 @@ def draw(
         found.several_hands(hands)
     if mulligans:
         found.mulligans(mulligans)
-    sizes, marks = {hand}, [] if confidence is None else [confidence]
-    plain = ", with no mulligan" if mulligans else ""
+    sizes, thresholds = {hand}, [] if confidence is None else [confidence]
+    unaided = ", with no mulligan" if mulligans else ""
     if copies:
-        with _blaming("copies"):
+        with blaming("copies"):
             kind = read_kind(copies, pile)
         found.copies(kind, confidence, mulligans)
     elif confidence is not None:
         sizes.add(found.cards_needed(confidence))
-        found.answer += " in one hand" if hands > 1 else plain
+        found.answer += " in one hand" if hands > 1 else unaided
     if decklist and not (want or tags):
         found.each_card()
     if turn:
-        found.by_turn(turn, marks, f"By turn{plain}")
+        found.by_turn(turn, thresholds, f"By turn{unaided}")
         assumptions.append(
             "You draw one card a turn, but none on the first turn on the play. The want counts "
             "every card that you have had by then, played or not."
         )
     found.counts()
     if not turn:
-        found.by_size(sizes, marks)
+        found.by_size(sizes, thresholds)
     assumptions += found.assumptions
     return Report("Drawing cards", f"{found.answer}.", assumptions, found.parts, found.figures)
-
-
-@contextmanager
-def _blaming(parameter: str) -> Iterator[None]:
-    """Lays a mistake in typed text at its field."""
-    try:
-        yield
-    except OddsError as error:
-        if type(error) is not OddsError:
-            raise
-        raise BadArgument(parameter, str(error)) from None
 
 
 def _condition(pile: Cards, hand: int, want: list[str] | None, usual: list[str]) -> Condition:
     words = want or usual
     require("states", len(words) ** 2 * len(pile), f"Wanting {len(words):,} things at once")
-    with _blaming("want"):
+    with blaming("want"):
         condition = read_wants(want, pile) if want else _one_of_each(usual)
     parts = len(condition.wants())
     require("states", parts**2 * len(pile), f"Wanting {parts:,} things at once")
@@ -186,12 +175,12 @@ def _pile(cards: list[str] | None, size: int | None, text: str | None) -> tuple[
     if text is not None:
         if cards:
             raise BadArgument("cards", "Give `cards` or `decklist`, not both. `tag` adds kinds.")
-        with _blaming("decklist"):
+        with blaming("decklist"):
             pile, aside = read_list(text)
         if size not in (None, listed := sum(pile.values())):
             raise BadArgument("deck", f"The list has {listed:,} cards, so leave `deck` out.")
         left_out = f"Left out: {counted(aside, 'card')} listed outside the main deck."
-        return pile, [_contents(pile), *[left_out] * bool(aside), _SHUFFLED]
+        return pile, [_contents(pile), *([left_out] if aside else []), _SHUFFLED]
     if cards:
         pile = read_deck(cards, size)
         return pile, [_contents(pile), _SHUFFLED]

@@ -6,13 +6,15 @@ from functools import cache
 from math import comb
 
 from oddsmith.analyses.catalog import Chance
-from oddsmith.analyses.draw.hands import hands_that_meet
 from oddsmith.analyses.draw.keeps import keep_table
 from oddsmith.analyses.draw.question import Question
 from oddsmith.budget import require
 from oddsmith.core import Deck, P, least
 from oddsmith.errors import BadArgument, OddsError
-from oddsmith.games import cards as rules
+from oddsmith.games.cards import goals
+from oddsmith.games.cards.goals import UNWANTED
+from oddsmith.games.cards.hands import hands_that_meet
+from oddsmith.games.cards.mulligans import best_mulligans
 from oddsmith.languages.decks import Kinds, kind_name
 from oddsmith.report import Cell, Chart, Column, Table, counted, how_often, percent, spaced
 
@@ -48,7 +50,7 @@ class Findings:
         """Which hands to keep, and what that gains."""
         question = self.question
         draws = self.seen - self.hand
-        rounds = rules.best_mulligans(question.goal, question.deck, self.hand, draws, most)
+        rounds = best_mulligans(question.goal, question.deck, self.hand, draws, most)
         best, gain = rounds[0].value, rounds[0].value - question.chance(self.seen)
         self.figures |= {"with_mulligans": best, "mulligan_gain": gain}
         self.answer += (
@@ -70,23 +72,24 @@ class Findings:
         """The chance by the copies of a kind, which take the place of cards that are not wanted."""
         question, name = self.question, kind_name(kind)
         having = {kinds: n for kinds, n in question.pile.items() if kind <= kinds}
-        if min(map(question.class_of.__getitem__, having), default=1) == 1:
+        classes = [question.class_of[kinds] for kinds in having]
+        if not classes or UNWANTED in classes:
             raise BadArgument("copies", f"`copies` must name wanted cards, and not all {name} are.")
-        card = min(
-            map(question.class_of.__getitem__, having),
-            key=lambda card: sum(need.classes & card > 0 for way in question.goal for need in way),
-        )
+        # Of the classes that have this kind, the one that serves the fewest needs is varied.
+        needs = [need for way in question.goal for need in way]
+        card = min(classes, key=lambda card: sum(bool(need.classes & card) for need in needs))
         now = sum(having.values())
         low = now - sum(n for kinds, n in having.items() if question.class_of[kinds] == card)
-        high = now + question.deck[1]
+        high = now + question.deck[UNWANTED]
 
         @cache
         def chance(copies: int) -> Fraction:
-            deck = question.deck | {card: question.deck[card] + copies - now, 1: high - copies}
+            deck = question.deck | {card: question.deck[card] + copies - now}
+            deck[UNWANTED] = high - copies
             if not mulligans:
-                return rules.chance(question.goal, deck, self.seen)
+                return goals.chance(question.goal, deck, self.seen)
             draws = self.seen - self.hand
-            return rules.best_mulligans(question.goal, deck, self.hand, draws, mulligans)[0].value
+            return best_mulligans(question.goal, deck, self.hand, draws, mulligans)[0].value
 
         middle, reach = now, 2 if mulligans else 8
         if target is not None:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from oddsmith.games.cards import Held, Opening, Round
+from oddsmith.games.cards.goals import UNWANTED
+from oddsmith.games.cards.mulligans import Held, Opening, Round
 from oddsmith.report import Cell, Column, Table
 
 _COLUMNS = [
@@ -16,7 +17,7 @@ _COLUMNS = [
 
 
 def keep_table(title: str, dealt: Round, names: Mapping[int, str]) -> Table:
-    """Which hands are worth at least a redraw, and what to put back. Class 1 is not wanted."""
+    """Which hands are worth at least a redraw, and what to put back."""
     openings, draws, enough, _ = dealt
     all_deals = sum(x.deals for x in openings)
 
@@ -24,15 +25,21 @@ def keep_table(title: str, dealt: Round, names: Mapping[int, str]) -> Table:
         return opening.back if opening.good_draws >= enough else None
 
     def advice(back: Held | None) -> str:
+        if back is None:
+            return "Redraw"
         cards = "; ".join(f"{n:,} {names[card]}" for card, n in Counter(back).items())
-        return "Redraw" if back is None else f"Keep; bottom {cards}" if cards else "Keep"
+        return f"Keep; bottom {cards}" if cards else "Keep"
 
     def ranges(hands: list[Opening], classes: Held) -> Iterator[tuple[list[int], list[Opening]]]:
-        """Part the hands by their count of each class in turn, where that changes the play."""
+        """Part the hands by their count of each class in turn, where that changes the play.
+
+        Each part comes with the classes whose counts set it apart.
+        """
         if len({*map(best, hands)}) == 1:
             yield [], hands
             return
         card, rest = classes[0], classes[1:]
+        # A run is some counts of this class, and their one play for each count of the others.
         runs: list[tuple[list[int], dict[Held, Held | None]]] = []
         for n in sorted({x.hand.count(card) for x in hands}):
             plays = {(*map(x.hand.count, rest),): best(x) for x in hands if x.hand.count(card) == n}
@@ -41,8 +48,8 @@ def keep_table(title: str, dealt: Round, names: Mapping[int, str]) -> Table:
             runs[-1][0].append(n)
             runs[-1][1].update(plays)
         for counts, _ in runs:
-            for told, alike in ranges([x for x in hands if x.hand.count(card) in counts], rest):
-                yield [card] * (len(runs) > 1) + told, alike
+            for telling, alike in ranges([x for x in hands if x.hand.count(card) in counts], rest):
+                yield ([card, *telling] if len(runs) > 1 else telling), alike
 
     def span(card: int, hands: list[Opening]) -> str:
         low, high = (end(x.hand.count(card) for x in hands) for end in (min, max))
@@ -53,9 +60,10 @@ def keep_table(title: str, dealt: Round, names: Mapping[int, str]) -> Table:
         share = Fraction(deals, all_deals)
         return [words, advice(best(hands[0])), Fraction(good, deals * draws), share]
 
+    wanted = tuple(card for card in reversed([*names]) if card != UNWANTED)
     rows = [
-        row("; ".join(span(card, hands) for card in told) or "Any hand", hands)
-        for told, hands in ranges(openings, tuple(card for card in names if card != 1)[::-1])
+        row("; ".join(span(card, hands) for card in telling) or "Any hand", hands)
+        for telling, hands in ranges(openings, wanted)
         if hands[0].good_draws >= enough
     ]
     if redrawn := [x for x in openings if x.good_draws < enough]:

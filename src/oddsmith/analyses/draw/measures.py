@@ -29,10 +29,10 @@ def measured(
         "longest-run": kept.longest_run,
     }
     result: Dist[Any] = ways[measure]()
-    name = measure.replace("-", " ") + " card" * (measure in ("highest", "lowest"))
+    name = f"{measure} card" if measure in ("highest", "lowest") else measure.replace("-", " ")
     place = "of" if measure == "sum" else "in"
     whose = f"a hand of {hand:,}" if keep == hand else f"the highest {keep:,} of {hand:,} cards"
-    likeliest = result.modes()[0]
+    likeliest, assumptions = result.modes()[0], [*assumptions]
     figures: dict[str, Cell] = {"likeliest_chance": result[likeliest]}
     if measure == "sets":
         sets = [f"{size:,} of a kind" for size in likeliest if size > 1]
@@ -41,10 +41,7 @@ def measured(
             f"The likeliest result for {whose} is {shape or 'no two cards alike'}, "
             f"which comes {how_often(result[likeliest])}."
         )
-        assumptions = [
-            *assumptions,
-            "Sets are listed by size: (2, 1) is a pair and one other card.",
-        ]
+        assumptions.append("Sets are listed by size: (2, 1) is a pair and one other card.")
     else:
         figures["mean"] = result.mean()
         answer = f"The {name} {place} {whose} is {number(result.mean())} on average."
@@ -54,10 +51,7 @@ def measured(
         Chart.distribution(title, dists, name.capitalize()),
     ]
     if measure == "highest" and keep < hand:
-        assumptions = [
-            *assumptions,
-            "The highest card is always kept, so keeping fewer changes nothing.",
-        ]
+        assumptions.append("The highest card is always kept, so keeping fewer changes nothing.")
     if any(kinds & {"ace", "jack", "queen", "king"} for kinds in pile):
-        assumptions = [*assumptions, "An ace is worth 1, a jack 11, a queen 12 and a king 13."]
+        assumptions.append("An ace is worth 1, a jack 11, a queen 12 and a king 13.")
     return Report("Drawing cards", answer, assumptions, parts, figures)

@@ -7,8 +7,8 @@ from operator import ge
 
 from oddsmith.analyses.catalog import Positive, analysis
 from oddsmith.analyses.risk.options import armies, check_attack, read_war, taking, war_in_words
+from oddsmith.analyses.views import known
 from oddsmith.core import Dist, P
-from oddsmith.errors import Unknown
 from oddsmith.games.risk import War
 from oddsmith.numbers import error_of
 from oddsmith.report import Cell, Chart, Column, Report, Table, counted, how_often, number
@@ -87,10 +87,7 @@ def _if_known(chance: Fraction, given: Callable[[], Dist[int]], size: int) -> Di
 
 def _mean(left: Dist[int] | None) -> Fraction | None:
     """The mean, unless the armies are unknown or too many for it to have a bound."""
-    try:
-        return None if left is None else left.mean()
-    except Unknown:
-        return None
+    return None if left is None else known(left.mean)
 
 
 def _survivors(
@@ -162,7 +159,8 @@ def path(attackers: Positive, defenders: list[Positive], *, war: War) -> Report:
         Column("Taken", "chance", bar=True),
         Column("Armies moving in, on average", "number"),
     ]
-    chances = Table("Chance to take each territory", columns[::3], [row[::3] for row in rows])
+    bars = [[row[0], row[3]] for row in rows]
+    chances = Table("Chance to take each territory", [columns[0], columns[3]], bars)
     parts: list[Table | Chart] = [Table("The path", columns, rows), Chart("bars", chances)]
     parts += _survivors("Armies in the last territory", arrivals[-1], "if the attack wins", if_won)
     territories = counted(len(defenders), "territory", "territories")

@@ -64,8 +64,8 @@ def read_dice(
         raise BadArgument(
             "sides", "`sides` changes nothing beside both `attack_sides` and `defense_sides`."
         )
-    attack = sides if attack_sides is None else attack_sides, attack_bonus, attack_top_bonus
-    defense = sides if defense_sides is None else defense_sides, defense_bonus, defense_top_bonus
+    attack = attack_sides or sides, attack_bonus, attack_top_bonus
+    defense = defense_sides or sides, defense_bonus, defense_top_bonus
     return lambda ours, theirs: Rules(
         Side(ours, *attack), Side(theirs, *defense), ties == "attacker"
     )

@@ -99,6 +99,6 @@ def grid(
 def _every(step: int | None, most: int) -> list[int]:
     """Multiples of the step, and the largest size."""
     if step is None:
-        step = 1 if most <= _WIDEST_GRID else -(-most // 500) * 10
+        step = 1 if most <= _WIDEST_GRID else (most + 499) // 500 * 10  # At most 50 rows.
     require("states", most // step, "This table")
     return [*range(step, most, step), most]

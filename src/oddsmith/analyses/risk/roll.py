@@ -45,7 +45,7 @@ def round(
     require("outcomes", attack.sides * defense.sides * len(ranks) * 10, "Tabling every two faces")
     require("outcomes", attackers * defenders * pairs // 10, "A roll of this many dice")
     losses = rules.losses(attackers, defenders)
-    lost = losses.map(lambda both: both[0]).mean()
+    lost = losses.marginal(0).mean()
     felled = pairs - lost
     matched = [(attack.die(attackers, rank), defense.die(defenders, rank)) for rank in range(pairs)]
     rolls = attack.sides**attackers * defense.sides**defenders

@@ -82,7 +82,10 @@ def tries(
     assumptions = rules.described(chances, in_turn)
     second = None
     if then is not None:
-        _one_banner_only(got=got, on_try=on_try, every=every, in_turn=in_turn or None)
+        alone = {"got": got is not None, "on_try": on_try, "every": every, "in_turn": in_turn}
+        if name := next(filter(alone.get, alone), None):
+            cause = f"`{name}` is about the tries on one banner, and `then` shares them among two."
+            raise BadArgument(name, cause)
         second, lines = read_banner(then)
         assumptions += [*lines, "You move to the other banner once you have all you want of one."]
         for rate in rates:
@@ -119,12 +122,3 @@ def tries(
         title = f"The try that brings {rates[0].prize}"
         parts += [Table.distribution(title, waits, "Try"), Chart.distribution(title, waits, "Try")]
     return Report("Repeated tries", answers.sentence(), assumptions, parts, answers.figures())
-
-
-def _one_banner_only(**given: object) -> None:
-    for name, value in given.items():
-        if value is not None:
-            raise BadArgument(
-                name,
-                f"`{name}` is about the tries on one banner, and `then` shares them among two.",
-            )

@@ -55,8 +55,8 @@ class Rate:
         tries = self.wait.outcomes()
         return dict(zip(tries, accumulate(map(self.wait.weights.__getitem__, tries)), strict=True))
 
-    def success(self, tries: int) -> Fraction:
-        """One of the many points of a curve."""
+    def on_curve(self, tries: int) -> Fraction:
+        """As `within`, but quicker when many numbers of tries are asked about."""
         if not self._by_wait:
             return self.tries.within(tries, self.hits)
         wait, done = self.wait, self._done_by.get(tries, 0)
@@ -65,19 +65,20 @@ class Rate:
         return P(wait <= tries)
 
     def within(self, tries: int) -> Fraction:
-        """As `success`, but plain tries look no further ahead than they are asked to."""
-        plain = isinstance(self.tries, Tries) and not self.then
-        by_wait = self._by_wait and not plain
-        return P(self.wait <= tries) if by_wait else self.tries.within(tries, self.hits)
+        """The chance of success within so many tries."""
+        if self.then or (self.pity and isinstance(self.tries, Banner)):
+            return P(self.wait <= tries)
+        return self.tries.within(tries, self.hits)
 
     def exactly(self, tries: int) -> Fraction:
-        """As `success`, slowly, but with nothing cut or rounded."""
+        """As `within`, slowly, but with nothing cut or rounded."""
         with budget.limits(exact=True):
             own = partial(self.tries.within, hits=self.hits)
             if not self.then:
                 return own(tries)
-            steps = enumerate(pairwise(map(own, range(tries + 1))), 1)
-            return Fraction(sum((b - a) * self.then.exactly(tries - n) for n, (a, b) in steps))
+            ends_on = [after - before for before, after in pairwise(map(own, range(tries + 1)))]
+            both = (p * self.then.exactly(tries - n) for n, p in enumerate(ends_on, 1))
+            return Fraction(sum(both))
 
     def needed(self, confidence: Fraction) -> int:
         if self._by_wait and 0 < confidence < 1:
@@ -96,7 +97,8 @@ class Rate:
         return self.tries.mean(self.hits) + (self.then.mean() if self.then else 0)
 
     def reaches(self, confidence: Fraction) -> bool:
-        return self.length == math.inf or self.success(int(self.length)) >= confidence
+        """Whether this chance is reached before the tries run out."""
+        return self.length == math.inf or self.on_curve(int(self.length)) >= confidence
 
 
 def chance_name(share: Fraction) -> str:

@@ -77,7 +77,7 @@ class Rules:
         """A guarantee comes of a loss, so the counter has at least that one."""
         return max(self.losses, self.guaranteed) if self.max_losses else 0
 
-    def _counting(
+    def _featured_only(
         self, tries: Tries | Boosted, resets: bool = False, last: int | None = None
     ) -> Tries | Boosted | Banner:
         if self.featured is None:
@@ -92,7 +92,7 @@ class Rules:
                 "in_turn", f"`in_turn` gives each try its own chance, so it takes no {other}."
             )
         last = len(chances)
-        return Rate("Chance", self._counting(Tries(chances), last=last), self.hits, last)
+        return Rate("Chance", self._featured_only(Tries(chances), last=last), self.hits, last)
 
     def rate(self, share: Fraction, within: int = 0) -> Rate:
         """Tries at this chance. Those that can never hit are followed for `within` tries."""
@@ -107,17 +107,16 @@ class Rules:
         length = math.inf if share or resets or self.boost else within
         last = None if length == math.inf else within
         if self.every and self.boost is not None:
-            tries = self._counting(Boosted(share, self.every, self.boost), last=last)
+            tries = self._featured_only(Boosted(share, self.every, self.boost), last=last)
         else:
             start, rise = self.soft_pity or 1, self.step or 0
             plain = Tries.soft_pity(share, start, rise, self.pity, self.misses)
-            tries = self._counting(plain, resets, last)
+            tries = self._featured_only(plain, resets, last)
         return Rate(chance_name(share), tries, self.hits, length, resets)
 
     def described(self, chances: list[Fraction], in_turn: bool = False) -> list[str]:
         """The rules in sentences, and why any of them changes nothing."""
-        lines = _assumptions(in_turn, self.pity, self.soft_pity, self.step, self.misses)
-        lines += _idle_pity(min(chances), self.pity, self.soft_pity, self.step)
+        lines = _pity_in_words(self, in_turn) + _idle_pity(self, min(chances))
         if self.every and self.boost is not None:
             lines.append(
                 f"Tries {self.every:,}, {2 * self.every:,} and so on have a chance of "
@@ -140,6 +139,7 @@ class Rules:
 
 def read_banner(text: str) -> tuple[Rate, list[str]]:
     """A banner and its rules in sentences, from text such as `0.7% pity=80 featured=75%`."""
+    # An option starts at a word of four letters or more, other than "percent" or "per cent".
     chance, *options = re.split(r"[\s,]+-*(?=[a-z_-]{4,}\b(?<!cent))", text.strip().lower())
     known = [p for p in read_parameters(Rules) if p.name not in ("every", "boost")]
     values = {}
@@ -163,9 +163,8 @@ def read_banner(text: str) -> tuple[Rate, list[str]]:
     return rate, [f"Second banner: {' '.join(lines)}"]
 
 
-def _assumptions(
-    in_turn: bool, pity: int | None, soft_pity: int | None, step: Chance | None, misses: int
-) -> list[str]:
+def _pity_in_words(rules: Rules, in_turn: bool) -> list[str]:
+    pity, soft_pity, step, misses = rules.pity, rules.soft_pity, rules.step, rules.misses
     if in_turn:
         return ["Each try has its own chance, in the order given, and tries are independent."]
     if pity is None and soft_pity is None:
@@ -181,10 +180,9 @@ def _assumptions(
     return [*lines, f"You start after {counted(misses, 'miss', 'misses')}; a hit resets the count."]
 
 
-def _idle_pity(
-    lowest: Fraction, pity: int | None, soft_pity: int | None, step: Chance | None
-) -> list[str]:
-    """Why a pity that was given changes nothing, if it does not."""
+def _idle_pity(rules: Rules, lowest: Fraction) -> list[str]:
+    """Why a pity that was given changes nothing at the lowest chance, if it does not."""
+    pity, soft_pity, step = rules.pity, rules.soft_pity, rules.step
     if lowest == 1 and (pity or soft_pity):
         return ["Pity changes nothing here, as every try hits."]
     if step == 0:

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 
+from oddsmith.analyses.parameters import USUAL_CONFIDENCES
 from oddsmith.analyses.tries.rates import Rate, chance_name
 from oddsmith.core import Tries
 from oddsmith.games.banners import Banner
 from oddsmith.report import Cell, Chart, Column, Table, counted, spaced
 
-_USUAL_CONFIDENCES = [Fraction(share, 100) for share in (50, 75, 90, 95, 99)]
 # Each cell of a table costs work for each hit, so past this many only the answer is given.
 _MOST_HITS_TABLED, _MOST_HITS_TABLED_WITH_RULES = 5_000, 20
 # A curve this short has every try. A longer one has a point for each rise of this much.
@@ -24,7 +24,7 @@ def by_tries(rates: list[Rate], within: int | None, targets: list[Fraction]) -> 
         return []
     needed = {
         sure: [rate.needed(sure) if rate.reaches(sure) else None for rate in rates]
-        for sure in sorted({*targets, *_USUAL_CONFIDENCES})
+        for sure in sorted({*targets, *USUAL_CONFIDENCES})
     }
     names = [f"Tries at {rate.name}" if len(rates) > 1 else "Tries" for rate in rates]
     table = Table(
@@ -38,7 +38,7 @@ def by_tries(rates: list[Rate], within: int | None, targets: list[Fraction]) -> 
     ends = [int(rate.length) for rate in rates if rate.length < math.inf]
     last = max([*ends, *(count or 0 for counts in needed.values() for count in counts)])
     last = max(last, within or 0, 1)
-    success = cache(lambda count: [rate.success(count) for rate in rates])
+    success = cache(lambda count: [rate.on_curve(count) for rate in rates])
     listed = sorted({index + 1 for index in spaced(last, 20)} | {within or last})
     title = f"Chance of at least {rates[0].prize}, by tries"
     columns = [Column("Tries", "number"), *(Column(r.name, "chance", bar=True) for r in rates)]
@@ -66,7 +66,7 @@ def _filled_in(counts: list[int], success: Callable[[int], list[Fraction]]) -> l
 
 def how_many(rates: list[Rate], tries: int) -> list[Table | Chart]:
     """The chances of the likely numbers of hits: those within four deviations of the mean."""
-    means = [_about(rate, tries) for rate in rates]
+    means = [_rough_mean(rate, tries) for rate in rates]
     plain = isinstance(rates[0].tries, Tries) and not rates[0].pity
     if max(means) > (_MOST_HITS_TABLED if plain else _MOST_HITS_TABLED_WITH_RULES):
         return []
@@ -92,7 +92,7 @@ def how_many(rates: list[Rate], tries: int) -> list[Table | Chart]:
     return [Table(title, columns, rows, note)]
 
 
-def _about(rate: Rate, tries: int) -> float:
+def _rough_mean(rate: Rate, tries: int) -> float:
     """Roughly the mean number of hits, to choose which rows are worth showing."""
     if rate.length == math.inf:
         return float(min(tries / Fraction(rate.tries.mean()), Fraction(10**9)))

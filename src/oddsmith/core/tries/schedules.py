@@ -32,12 +32,11 @@ from oddsmith.numbers import (
     round_up,
 )
 
-_NEVER_CERTAIN = "No number of tries makes a hit certain. Ask for less than 100%."
 _LONGEST_LISTED = 100_000  # A wait that is sure to end by this try is listed whole.
 _LOOK_AHEAD = 20_000  # How far past the cut a rule is searched for a sure hit.
 
 
-def _many(count: int, die: Dist[Any]) -> Dist[int]:
+def _sum_of(count: int, die: Dist[Any]) -> Dist[int]:
     """`count @ die`; a long sum sheds its negligible outcomes, within its bound."""
     return dist_of(repeats.repeat(table_of(die), count, shed=True))
 
@@ -73,7 +72,7 @@ class Steady:
     def __init__(self, share: Fraction) -> None:
         self.share = share
 
-    def _possible(self) -> Fraction:
+    def _share_above_0(self) -> Fraction:
         if not self.share:
             raise OddsError("A chance of 0 never hits.")
         return self.share
@@ -86,30 +85,29 @@ class Steady:
 
     def hits(self, tries: int, most: int | None) -> Dist[int]:
         if most is None or self.share in (0, 1) or error_of(self.share):
-            return _up_to(most, _many(tries, chance(self.share)))
+            return _up_to(most, _sum_of(tries, chance(self.share)))
         return dist_of(hits_up_to(most, tries, self.share))
 
     def on_try(self, number: int) -> Fraction:
-        return self.share * Figure(1)
+        return self.share * Figure(1)  # A figure, with any bound that the share has.
 
     def mean(self, hits: int) -> Fraction:
-        return Figure(hits) / self._possible()
+        return Figure(hits) / self._share_above_0()
 
     def wait(self, hits: int) -> Dist[int]:
-        require(
-            "outcomes", Fraction(-math.log(TAIL)) / Fraction(self._possible()), "The wait for a hit"
-        )
+        longest = Fraction(-math.log(TAIL)) / Fraction(self._share_above_0())
+        require("outcomes", longest, "The wait for a hit")
         size = repeats_size(1 - Fraction(self.share) + Fraction(error_of(self.share)))
-        wait = first_hit(repeat(self.share), lambda n: Span(n, math.inf, True, True, True, size))
-        return _many(hits, wait)
+        endless = Span(low_reached=True, high_reached=True, whole=True, size=size)
+        return _sum_of(hits, first_hit(repeat(self.share), lambda cut: endless._replace(low=cut)))
 
     def needed(self, target: Fraction, hits: int) -> int:
-        hit, scale = self._possible().numerator, self.share.denominator
-        doubt = target.denominator - target.numerator
-        if hit < scale and not doubt:
-            raise OddsError(_NEVER_CERTAIN)
+        hit, scale = self._share_above_0().numerator, self.share.denominator
+        risk = target.denominator - target.numerator
+        if hit < scale and not risk:
+            raise OddsError("No number of tries makes a hit certain. Ask for less than 100%.")
         # By Markov's inequality, this many tries are enough.
-        enough = hits * scale * target.denominator // (hit * doubt) + 1 if doubt else hits
+        enough = hits * scale * target.denominator // (hit * risk) + 1 if risk else hits
         fewest = hits
         if not (error_of(self.share) or error_of(target)):  # One hit alone takes this many tries.
             one_hit = _log_of_miss(target) / _log_of_miss(self.share)
@@ -134,9 +132,11 @@ class Listed:
         return self.shares[:tries]
 
     def _tallies(self, tries: int, most: int) -> Iterator[Dist[int]]:
+        """The hits so far, up to `most`, after each try in turn."""
         tally = as_dist(0)
         for share in self._first(tries):
-            yield (tally := (tally + chance(share)).clip(high=most))
+            tally = (tally + chance(share)).clip(high=most)
+            yield tally
             tick()
 
     def within(self, tries: int, hits: int) -> Fraction:
@@ -145,8 +145,9 @@ class Listed:
     def hits(self, tries: int, most: int | None) -> Dist[int]:
         parts: list[Dist[Any]] = [as_dist(0), *map(chance, self._first(tries))]
         while len(parts) > 1:  # Adding in pairs keeps most of the tables small.
-            pairs = (sum(parts[i + 1 : i + 2], parts[i]) for i in range(0, len(parts), 2))
-            parts = [_up_to(most, pair) for pair in pairs]
+            pairs = zip(parts[::2], parts[1::2], strict=False)
+            odd_one = parts[-1:] if len(parts) % 2 else []
+            parts = [_up_to(most, one + other) for one, other in pairs] + odd_one
         return parts[0]
 
     def on_try(self, number: int) -> Fraction:
@@ -210,9 +211,11 @@ class Resetting:
         return share
 
     def _gap(self, misses: int, horizon: float = math.inf) -> Dist[int]:
+        """The wait for one hit after so many misses; `horizon + 1` stands for any longer wait."""
         longest = min((self.first_sure or self.pity or math.inf) - misses, horizon + 1)
 
         def beyond(cut: int) -> Span:
+            """What is known of the waits from try `cut` on."""
             if self.first_sure or horizon < math.inf:
                 return Span.counts(cut, longest)._replace(high_reached=longest <= horizon)
             ahead = range(cut + 1, int(min(longest, cut + _LOOK_AHEAD)) + 1)
@@ -231,11 +234,11 @@ class Resetting:
         first = self._gap(self.misses, horizon)
         return first, self._gap(0, horizon) if self.misses else first
 
-    def _wait(self, hits: int, horizon: float = math.inf) -> Dist[int]:
+    def wait(self, hits: int, horizon: float = math.inf) -> Dist[int]:
         if hits == 1:
             return self._gap(self.misses, horizon)
         first, gap = self._gaps(horizon)
-        return first + _many(hits - 1, gap)
+        return first + _sum_of(hits - 1, gap)
 
     @staticmethod
     def _arrivals(arrival: Dist[int], gap: Dist[int], tries: int) -> Iterator[Dist[int]]:
@@ -255,7 +258,7 @@ class Resetting:
     def within(self, tries: int, hits: int) -> Fraction:
         if self.pity is not None and tries + self.misses >= hits * self.pity:
             return Figure(1)
-        return P(self._wait(hits, tries) <= tries)
+        return P(self.wait(hits, tries) <= tries)
 
     def hits(self, tries: int, most: int | None) -> Dist[int]:
         return _up_to(most, self._hits(tries))
@@ -306,40 +309,39 @@ class Resetting:
                 "wait has no bound. Give a pity, however late."
             ) from None
 
-    def wait(self, hits: int) -> Dist[int]:
-        return self._wait(hits)
-
     def wait_for_rolled(self, hits: Dist[int]) -> Dist[int]:
-        """The wait for the first hit and a rolled number of gaps, that number taken bit by bit."""
+        """The wait for the first hit and a rolled number of gaps, that number taken in binary."""
         (arrival, gap), most = self._gaps(), max(hits.weights)
         long = too_long(
             most * gap.total.bit_length(), most * len(gap.weights) / 8, TAIL, sharp=True
         )
 
-        def short(wait: Dist[int]) -> Dist[int]:
+        def shortened(wait: Dist[int]) -> Dist[int]:
             return dist_of(rounded(table_of(wait), drop_negligible=True)) if long else wait
 
         @cache
         def gaps(number: int) -> Dist[int]:
-            return short(gaps(number // 2) + gaps(number // 2) if number > 1 else gap)
+            """The sum of so many gaps, a power of two."""
+            return shortened(gaps(number // 2) + gaps(number // 2) if number > 1 else gap)
 
         def rolled_gaps(weights: dict[int, int]) -> Dist[int]:
+            """The sum of a number of gaps, where each number has a weight."""
             if not (highest := max(weights)):
                 return as_dist(0)
             tick()
             top_bit = 1 << (highest.bit_length() - 1)
             fewer = {n: weight for n, weight in weights.items() if n < top_bit}
             more = {n - top_bit: weight for n, weight in weights.items() if n >= top_bit}
-            cases = [(short(gaps(top_bit) + rolled_gaps(more)), sum(more.values()))]
+            cases = [(shortened(gaps(top_bit) + rolled_gaps(more)), sum(more.values()))]
             cases += [(rolled_gaps(fewer), sum(fewer.values()))] if fewer else []
-            return short(Dist.mix(cases))
+            return shortened(Dist.mix(cases))
 
         fewest = min(hits.weights)
         width = (most - fewest) * len(gaps(1).weights)  # Of each of a few tables.
         require("outcomes", 5 * width, "The wait for so many hits")
-        sure = short(short(arrival) + rolled_gaps({fewest - 1: 1}))
+        sure = shortened(shortened(arrival) + rolled_gaps({fewest - 1: 1}))
         others = rolled_gaps(dict((hits - fewest).weights))
-        return short(sure + Dist.mix([(others, 1)], hits.error))
+        return shortened(sure + Dist.mix([(others, 1)], hits.error))
 
     def needed(self, target: Fraction, hits: int) -> int:
         if hits == 1 and target < 1 and not (self.pity or self.first_sure):

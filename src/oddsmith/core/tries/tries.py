@@ -9,12 +9,7 @@ from oddsmith.core.dist.dist import Dist
 from oddsmith.core.dist.outcomes import listed
 from oddsmith.core.tries.schedules import Listed, Resetting, Steady
 from oddsmith.errors import Misuse, OddsError
-from oddsmith.numbers import (
-    ChanceLike,
-    Figure,
-    as_chance,
-    as_count,
-)
+from oddsmith.numbers import ChanceLike, Figure, as_chance, as_count
 
 
 class Tries:
@@ -48,10 +43,11 @@ class Tries:
             if pity is not None or misses:
                 raise Misuse("A list gives each try's own chance. With pity, give a function.")
             self._schedule = Listed(list(map(as_chance, listed(chance, "This list of chances"))))
+        elif pity is None:
+            self._schedule = Steady(as_chance(chance))
         else:
             steady = as_chance(chance)
-            resetting = Resetting(lambda _: steady, self.pity, self.misses, self.pity)
-            self._schedule = Steady(steady) if pity is None else resetting
+            self._schedule = Resetting(lambda _: steady, self.pity, self.misses, self.pity)
 
     @classmethod
     def soft_pity(

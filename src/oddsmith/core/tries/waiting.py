@@ -23,7 +23,7 @@ def first_hit(
     The wait may be cut only if `beyond(n)` gives the span of the waits from try n on.
     """
     hits: list[tuple[int, int]] = []  # Each try's weight, and how much it lengthened the total.
-    alive = total = 1
+    alive = total = 1  # No try has hit yet with chance alive / total.
     error, rounded = 0.0, False
     for share in chances:
         hit, scale = share.numerator, share.denominator
@@ -56,7 +56,8 @@ def first_hit(
         if weight:
             weights[number] = weight * later
         later *= scale
-    error += rounded * last**2 * 2.0**-189
+    if rounded:
+        error += last**2 * 2.0**-189
     if alive and beyond and last < horizon:  # The last try stands for all that could follow.
         tail = beyond(last)._replace(sharp=not error)
         weights[last] = weights.get(last, 0) + alive

@@ -44,7 +44,7 @@ class Army:
 
     def fire(self, health: Health) -> dict[Fraction, int]:
         """The number of its dice that hit with each chance."""
-        left, dice = self.left(health), [0] * 8
+        left, dice = self.left(health), [0] * len(_SIXTHS)
         support: Counter[str] = Counter()
         for unit, count in left if self.attacking else ():
             support[unit.supports] += count

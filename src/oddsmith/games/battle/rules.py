@@ -70,9 +70,10 @@ class Battle(NamedTuple):
             for hits, targets in armies[1 - side].opening_fire(armies[side])
         ]
         roll = cache(lambda side, health: hits_of(armies[side].fire(health)))
-        losses = cache(lambda side, *struck: list(armies[side].losses(*struck)))
+        losses = cache(lambda side, *blow: list(armies[side].losses(*blow)))
 
         def struck(side: int, health: Health, hits: int, targets: tuple[str, ...] = ()) -> Any:
+            """A side's part of the state after hits, which wait if it picks its losses."""
             if side in pickers:
                 return health, min(hits, sum(health))
             return armies[side].after(health, hits, targets), 0
@@ -89,9 +90,8 @@ class Battle(NamedTuple):
             for side in (DEFENDER, ATTACKER):
                 health, hits = sides[side]
                 if hits:
-                    ways = losses(
-                        side, health, hits, () if step == "after" else opening[step - 1][2]
-                    )
+                    targets = () if step == "after" else opening[step - 1][2]
+                    ways = losses(side, health, hits, targets)
                     return Choice({way: changed(state, side, (way, 0)) for way in ways}, side)
             if step in range(len(opening)):
                 side, shots, targets = opening[step]
@@ -117,8 +117,8 @@ class Battle(NamedTuple):
         budget.require("seconds", work, "Fighting on from each result of the opening fire")
         lines = [attacker.line(start) for start, _ in starts]
         fire = _along(lines, attacker.fire)
-        whole = attacker.lost((0,) * len(attacker.groups))
-        kept = _along(lines, lambda health: whole - attacker.lost(health))
+        whole_cost = attacker.lost((0,) * len(attacker.groups))
+        kept = _along(lines, lambda health: whole_cost - attacker.lost(health))
         chances: dict[tuple[Health, Health], float] = defaultdict(float)
         error = 0.0
         for start, share in others:

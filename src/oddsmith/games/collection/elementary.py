@@ -13,6 +13,7 @@ from flint import acb, arb, ctx
 
 _LN2 = 0.6931471805599453
 _STEPS = 256  # The tables part a doubling, and a full turn, into this many steps.
+_BLOCK = 8_000  # So many numbers stay in the processor's cache from one operation to the next.
 # Taylor series, from the highest power down.
 _EXP = [1 / math.factorial(k) for k in range(6, -1, -1)]
 _SINE = [(-1) ** k / math.factorial(2 * k + 1) for k in range(16, 0, -1)]
@@ -26,6 +27,9 @@ def exp(z: Any) -> Any:
     """
     import numpy as np
 
+    if z.size > _BLOCK:
+        blocks = np.array_split(z.ravel(), z.size // _BLOCK + 1)
+        return np.concatenate([*map(exp, blocks)]).reshape(z.shape)
     roots_of_two, roots_of_one = _tables()
     real = np.maximum(z.real, -800.0)
     steps = np.rint(real * (_STEPS / _LN2))

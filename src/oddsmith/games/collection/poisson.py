@@ -43,7 +43,7 @@ def mean(kinds: Counter[Fraction], spare: int) -> tuple[float, float]:
     # 1 - G(t) is at most 1, and at most 2**items exp(-slowest t), which bounds both ends.
     last = rough_log(0.7 * items + _DEPTH)
     times = exp(step * np.arange(-_DEPTH // step, last // step + 2))
-    missing = np.array([exp(-float(chance) / slowest * times) for chance in kinds])
+    missing = exp(np.outer([-float(chance) / slowest for chance in kinds], times))
     widths = times * step / slowest
     total = math.fsum(widths * (1 - _done(missing, 1 - missing, [*kinds.values()], spare)))
     # The 2 is for the error of the widths, and for what is left out.

@@ -12,7 +12,8 @@ from oddsmith.games.collection import poisson
 from oddsmith.numbers import as_figure, bounded, error_of
 
 _MOST_TERMS = 1_100
-# The work that a fraction is worth: for one of many points, for an answer, and on demand.
+# The most work to spend on an exact fraction: for one point of a curve, for an answer, and when
+# exact answers are asked for.
 _QUICK, _PATIENT, _UTMOST = 2e7, 2e9, 2e10
 
 
@@ -50,6 +51,7 @@ class Collection:
         """The fewest tries that reach a chance below 1, with a bound if the count is in doubt."""
 
         def reaches(tries: int, side: int) -> bool:
+            """Whether the top (side 1) or the bottom (-1) of the chance's bound is enough."""
             chance = self.roughly_within(tries)
             if abs(chance - confidence) <= error_of(chance):
                 chance = self.within(tries)

@@ -92,7 +92,7 @@ class War:
     ) -> None:
         self.rules, self.rounds, self.best_defender = rules, rounds, best_defender
         self.stop_at = as_count(stop_at, "The number of armies to stop at")
-        self._seen: dict[Choice, Roll] = {}
+        self._attack_behind: dict[Choice, Roll] = {}  # The roll that each choice answers.
         self._attrition = Attrition(
             self._answered_roll if best_defender else rules.losses,
             fronts=(rules.attack.dice, rules.defense.dice),
@@ -103,7 +103,7 @@ class War:
     def _answered_roll(self, attack_dice: int, most_dice: int) -> Dist[Any]:
         def answer(attack: Roll) -> Choice:
             moves = {n: self.rules.losses_after(attack, n) for n in range(most_dice, 0, -1)}
-            self._seen[choice := Choice(moves, player=1)] = attack
+            self._attack_behind[choice := Choice(moves, player=1)] = attack
             return choice
 
         if most_dice == 1:
@@ -117,7 +117,7 @@ class War:
     def chances(self, attackers: Sequence[int], defenders: Sequence[int]) -> list[list[Fraction]]:
         """The chance to win, in a row for each number of attackers, all from one pass."""
         plan = self._attrition.plan(*_armies(max(attackers), max(defenders)))
-        _armies(min(attackers), min(defenders))
+        _armies(min(attackers), min(defenders))  # Refuses too small an army.
         return [[plan.chance(ours, theirs) for theirs in defenders] for ours in attackers]
 
     def defense(self, attackers: int, defenders: int) -> dict[Roll, int]:
@@ -126,7 +126,7 @@ class War:
         if attackers <= self.stop_at:
             return {}
         moves = self._attrition.plan(attackers, defenders).moves(attackers, defenders)
-        return {self._seen[choice]: dice for choice, dice in moves.items()}
+        return {self._attack_behind[choice]: dice for choice, dice in moves.items()}
 
     @metered
     def march(self, attackers: int, territories: Sequence[int]) -> list[Dist[int]]:
@@ -156,7 +156,7 @@ class War:
         @cache
         def enough(attackers: int) -> bool:
             found = self.chance(attackers, defenders)
-            if 0 < error_of(found) >= abs(found - target):  # Too close for the bound to tell.
+            if (doubt := error_of(found)) and abs(found - target) <= doubt:
                 with limits(exact=True):
                     found = self.chance(attackers, defenders)
             return found >= target

@@ -86,5 +86,5 @@ class Rules:
             attacks = self.attack.rolls(attack_dice, pairs)
             return attacks.combine(self.defense.rolls(defense_dice, pairs), self.casualties)
         results = self.attack.pool(attack_dice).versus(self.defense.pool(defense_dice))
-        won = results.map(lambda result: result[0] + result[1] * self.ties_to_attacker)
+        won = results.map(lambda r: r[0] + r[1] if self.ties_to_attacker else r[0])  # Wins, ties.
         return won.map(lambda count: (pairs - count, count))

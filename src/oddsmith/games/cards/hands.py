@@ -8,18 +8,20 @@ from math import comb, factorial, lcm, perm, prod
 
 from oddsmith.budget import limits, progress, require, tick
 from oddsmith.core import Deck, Dist
-from oddsmith.games.cards import Goal, meets
+from oddsmith.games.cards.goals import Goal, meets
 
 
 def hands_that_meet(goal: Goal, cards: Mapping[int, int], hand: int, hands: int) -> Dist[int]:
     """How many hands meet the goal, from the chance that the first 1, 2, 3... all do."""
-    # What some hands hold is one integer, with a digit for each card but the commonest.
-    marks = sorted(cards, key=cards.__getitem__)
-    copies = [cards[card] for card in marks]
+    # What some hands hold is one integer, with a digit for each class but the commonest.
+    # Adding two such codes then puts the hands together.
+    classes = sorted(cards, key=cards.__getitem__)
+    copies = [cards[card] for card in classes]
     bases = [min(n + min(n, hand), hand * hands) + 1 for n in copies[:-1]]
     places = [prod(bases[:digit]) for digit in range(len(bases))] + [0]
 
     def held(code: int, drawn: int) -> list[int]:
+        """The count of each class among the drawn cards that have this code."""
         counts = [code // place % base for place, base in zip(places, bases, strict=False)]
         return [*counts, drawn - sum(counts)]
 
@@ -28,9 +30,11 @@ def hands_that_meet(goal: Goal, cards: Mapping[int, int], hand: int, hands: int)
     orders = {  # The orders in which each good hand can be drawn.
         code: factorial(hand) // prod(map(factorial, held(code, hand)))
         for code in draws
-        if meets(goal, zip(marks, held(code, hand), strict=True))
+        if meets(goal, zip(classes, held(code, hand), strict=True))
     }
-    all_meet, so_far, in_order = [Fraction(1)], {0: 1}, cache(perm)
+    all_meet = [Fraction(1)]  # The chance that the first 0, 1, 2... hands all meet the goal.
+    so_far = {0: 1}  # By what the hands dealt hold, the orders in which each of them is good.
+    in_order = cache(perm)
     while orders and so_far and (dealt := len(all_meet)) <= hands:
         progress("Dealing hands", dealt - 1, hands)
         with limits(exact=True):

@@ -1,4 +1,4 @@
-"""Whoever is first to research a technology rolls once for a Scientific Great Leader."""
+"""Civilization III: whoever is first to research a technology rolls once for a Great Leader."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -9,6 +9,7 @@ from oddsmith.budget import limits, require
 from oddsmith.core import Tries, least
 from oddsmith.numbers import ChanceLike, as_chance, as_count
 
+# The chance of a leader on each roll, for a scientific civilization and for any other.
 SCIENTIFIC = Fraction(5, 100)
 OTHER = Fraction(3, 100)
 
