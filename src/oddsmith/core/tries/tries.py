@@ -10,6 +10,7 @@ from oddsmith.core.dist.outcomes import listed
 from oddsmith.core.tries.schedules import Listed, Resetting, Steady
 from oddsmith.errors import Misuse, OddsError
 from oddsmith.numbers import ChanceLike, Figure, as_chance, as_count
+from oddsmith.report import counted
 
 
 class Tries:
@@ -33,7 +34,8 @@ class Tries:
         self.pity = None if pity is None else as_count(pity, "The pity", least=1)
         self.misses = as_count(misses, "The number of misses")
         if self.pity is not None and self.misses >= self.pity:
-            raise OddsError(f"Try {pity} is a sure hit, so there cannot be {misses} misses.")
+            missed = counted(self.misses, "miss", "misses")
+            raise OddsError(f"Try {pity} is a sure hit, so there cannot be {missed}.")
         self._schedule: Steady | Listed | Resetting
         if callable(chance):
             self._schedule = Resetting(chance, self.pity, self.misses)
