@@ -8,7 +8,7 @@ Anything else, such as an object of the user's or `random`, has no fingerprint.
 
 import builtins
 from collections.abc import Collection, Hashable
-from enum import EnumType
+from enum import Enum, IntEnum
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import chain
@@ -50,13 +50,13 @@ def fingerprint(*values: Any) -> tuple[Hashable, list[Any]]:
     """
     waiting, caches = list(values), []
     found: list[Any] = []
-    functions: dict[FunctionType, int] = {}
+    first_met: dict[int, int] = {}
     for value in waiting:
         kind = type(value)
         if kind in _ATOMS:
             found.append((kind, value))
-        elif kind is FunctionType and functions.setdefault(value, len(found)) < len(found):
-            found.append((kind, functions[value]))  # It may call itself.
+        elif first_met.setdefault(id(value), len(found)) < len(found):
+            found.append(first_met[id(value)])  # `is` can tell the same value from an equal one.
         else:
             own, parts = _taken_apart(value)
             if kind is _CACHED:
@@ -89,7 +89,7 @@ def _taken_apart(value: Any) -> tuple[Hashable, Collection[Any]]:
         added = {name: part for name, part in vars(value).items() if not name.startswith("__")}
         return value, (value.__wrapped__, added)
     if kind is partial:
-        return None, (value.func, value.args, value.keywords)
+        return None, (value.func, value.args, value.keywords, vars(value))
     if kind is BuiltinFunctionType and type(value.__self__) in (dict, list, set, tuple, str):
         return value.__name__, (value.__self__,)
     if _is_bare_enum(kind) or _is_steady(value):
@@ -108,14 +108,23 @@ def _function(function: FunctionType) -> tuple[Hashable, Collection[Any]]:
         parts += [cell.cell_contents for cell in function.__closure__ or ()]
     except ValueError:  # A variable that has no value yet.
         raise Unproven from None
+    parts += [
+        {name: vars(module)[name] for name in names if name in vars(module)}
+        for module in parts
+        if type(module) is ModuleType
+    ]
     parts += function.__defaults__, function.__kwdefaults__, vars(function) or None
     return (function.__code__, read), parts
 
 
 @lru_cache(256)
 def _names(code: CodeType) -> tuple[str, ...]:
-    """Every global or attribute that some code names, in its inner functions too."""
-    hidden = any(name.startswith("__") and name != "__name__" for name in code.co_names)
+    """Every global or attribute that some code names, in its inner functions too.
+
+    Code is `Unproven` if it imports, sets a global or an attribute, rolls real dice with `sample`,
+    or uses a name such as `__dict__`, which can lead anywhere.
+    """
+    hidden = any(name.startswith("__") for name in code.co_names)
     if hidden or "sample" in code.co_names or not _UNSTEADY_CODES.isdisjoint(code.co_code[::2]):
         raise Unproven
     inner = [_names(constant) for constant in code.co_consts if type(constant) is CodeType]
@@ -139,30 +148,49 @@ def _is_steady(value: Any) -> bool:
     )
 
 
+# What Python itself puts in such classes. Anything more is the user's, and could change unseen.
 class _Record(NamedTuple):
     place: int
+
+
+class _Enum(Enum):
+    MEMBER = 1
+
+
+class _IntEnum(IntEnum):
+    MEMBER = 1
+
+
+_ENUMS: dict[tuple[type, ...], Any] = {(Enum,): _Enum, (IntEnum,): _IntEnum}
 
 
 def _is_record(kind: type) -> bool:
     """Whether this is a named tuple with nothing but its places."""
     if kind.__bases__ != (tuple,) or not hasattr(kind, "_fields"):
         return False
-    return set(vars(kind)).difference(kind._fields, ["__reduce__"]) <= vars(_Record).keys()
+    return _adds_only(kind, _Record, [*kind._fields, "__reduce__"])
 
 
-def _is_bare_enum(kind: type) -> bool:
-    """Whether this is an `Enum` with nothing but members, whose values are plain."""
-    if type(kind) is not EnumType or any(base.__module__ != "enum" for base in kind.__bases__):
+def _is_bare_enum(kind: Any) -> bool:
+    """Whether this is an `Enum` with nothing but members, which hold nothing but plain values."""
+    if (model := _ENUMS.get(kind.__bases__)) is None:
         return False
-    members: Any = kind.__members__
-    return _ATOMS.issuperset([type(member.value) for member in members.values()]) and all(
-        name in members or (name.startswith("_") and not _is_users(part))
-        for name, part in vars(kind).items()
+    return _adds_only(kind, model, kind.__members__) and all(
+        type(member.value) in _ATOMS and vars(member).keys() == vars(model.MEMBER).keys()
+        for member in kind
     )
 
 
-def _is_users(part: Any) -> bool:
-    return isinstance(part, property) or (type(part) is FunctionType and part.__module__ != "enum")
+def _adds_only(kind: type, model: type, names: Collection[str]) -> bool:
+    """Whether a class has only these names beyond those of a model, and no method of its own."""
+    usual = vars(model)
+    for name, part in vars(kind).items():
+        if name not in names and name not in usual:
+            return False
+        method = type(part) is FunctionType and name not in ("__new__", "__reduce__")
+        if method and part.__code__ is not getattr(usual.get(name), "__code__", None):
+            return False
+    return True
 
 
 def check_kinds(outcomes: Collection[Any], seen: dict[Any, Any], place: Any = ()) -> None:
@@ -177,12 +205,19 @@ def check_kinds(outcomes: Collection[Any], seen: dict[Any, Any], place: Any = ()
             raise Unproven
         if family is tuple or family is frozenset:
             alike = outcomes if len(kinds) == 1 else [x for x in outcomes if type(x) is kind]
-            parts, widths = list(chain.from_iterable(alike)), set(map(len, alike))
-            for width in widths if family is tuple else [1]:
-                if len(widths) > 1 and family is tuple:
-                    parts = [part for x in alike if len(x) == width for part in x]
-                for index in range(width):
-                    check_kinds(parts[index::width], seen, (place, family, width, index))
+            if family is tuple:
+                _check_places(alike, seen, place)
+            else:
+                check_kinds(list(chain.from_iterable(alike)), seen, (place, frozenset))
+
+
+def _check_places(tuples: Collection[Any], seen: dict[Any, Any], place: Any) -> None:
+    widths = set(map(len, tuples))
+    for width in widths:
+        alike = tuples if len(widths) == 1 else [x for x in tuples if len(x) == width]
+        parts = list(chain.from_iterable(alike))
+        for index in range(width):
+            check_kinds(parts[index::width], seen, (place, width, index))
 
 
 def _family(kind: type) -> type:
@@ -193,6 +228,6 @@ def _family(kind: type) -> type:
         return kind
     if kind is tuple or _is_record(kind):
         return tuple
-    if _is_bare_enum(kind) and not issubclass(kind, str):
+    if _is_bare_enum(kind):
         return int if issubclass(kind, int) else kind
     raise Unproven
