@@ -1,5 +1,6 @@
 """Cut tails, rounding, floats, tuples and labels, each with a value that is known to be right."""
 
+import itertools
 import math
 import pickle
 import time
@@ -155,6 +156,12 @@ def test_labels_are_never_ranked_by_the_alphabet():
         results = Dist([crit, miss, miss, hit])
         assert results.chart("at-least").table.cells(1)[:] == [1, Fraction(1, 2), Fraction(1, 4)]
         assert results.highest() is crit and P(results >= hit) == Fraction(1, 2)
+
+
+@pytest.mark.parametrize("values", [itertools.count(), range(10**30)])
+def test_a_sweep_over_endless_values_is_refused(values):
+    with limits(outcomes=1000), pytest.raises(TooLarge, match="This sweep"):
+        sweep(lambda n: n, n=values)
 
 
 def test_a_sweep_keeps_every_column():

@@ -83,6 +83,15 @@ def test_tuples_too_wide_to_list_are_not_called_complete():
     assert not roll.complete and roll.marginal(0).highest() == 3_000_000
 
 
+def test_a_mix_of_a_rounded_roll_and_a_long_exact_one_keeps_its_bound():
+    long, true = 500 @ d(6), counted({30: 1}, {-1: 5, 2: 1})
+    with finer(24):
+        rough = dist_of(long_sum(table_of(Dist([30])), table_of(Dist({-1: 5, 2: 1})), None))
+        mixed = Dist.mix([(long, 999), (rough, 1)])
+    true = Dist.mix([(long, 999), (true, 1)])
+    assert mixed.outcomes() == true.outcomes() and distance(mixed, true) <= mixed.error < 1e-3
+
+
 def test_a_million_fudge_dice():
     roll = 10**6 @ Dist([-1, 0, 1])
     assert (roll.lowest(), roll.highest(), roll.median()) == (-(10**6), 10**6, 0)

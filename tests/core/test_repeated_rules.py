@@ -7,6 +7,7 @@ from enum import Enum
 from fractions import Fraction
 from functools import cache, partial
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import pytest
 from hypothesis import given, settings
@@ -97,6 +98,18 @@ def test_each_state_is_asked_about_once_after_the_first_step():
     assert calls_of(rule, loop) <= 2 * 20 * 6
 
 
+def test_named_tuples_and_enums_are_remembered_too():
+    def rule(state, face):
+        return Track((state.place + face) % 20, Mood.CALM)
+
+    def loop():
+        state = Dist([Track(x, Mood.CALM) for x in range(20)])
+        for _ in range(30):
+            state = state.combine(d(6), rule)
+
+    assert calls_of(rule, loop) <= 2 * 20 * 6
+
+
 def test_a_loop_variable_may_change():
     state, expected = d(20), d(20)
     for turn in [0, 0, 0, 0, 1, 1, 1, 0, 2, 2, 2, 2]:
@@ -149,6 +162,47 @@ def test_whatever_a_rule_reads_may_change(monkeypatch):
         with_default,
         with_attribute,
         with_import,
+    ):
+        check(rule, between=change)
+
+
+def test_a_rule_may_tell_two_equal_values_apart():
+    alice, bob, playing = {"life": 3}, {"life": 3}, [None]
+
+    def change(turn):
+        playing[0] = alice if turn < 6 else bob
+
+    check(lambda x, face: (x + face * (playing[0] is alice)) % 23, between=change)
+
+
+def test_what_a_user_adds_to_a_plain_value_may_change(monkeypatch):
+    Side, Kind, helper = Enum("Side", "LEFT"), Enum("Kind", "ONE"), partial(abs)
+
+    class Level(Enum):
+        LOW, HIGH = 0, 1
+
+        @classmethod
+        def _missing_(cls, value):
+            return cls(BONUS)
+
+    class Mark(NamedTuple):
+        place: int
+
+        def __repr__(self):
+            return "x" * BONUS
+
+    def change(turn):
+        Side.LEFT.bonus = Kind._bonus = helper.bonus = turn // 6
+        monkeypatch.setattr(math, "bonus", turn // 6, raising=False)
+        monkeypatch.setattr(sys.modules[__name__], "BONUS", turn // 6)
+
+    for rule in (
+        lambda x, face: (x + face * Side.LEFT.bonus) % 23,
+        lambda x, face: (x + face * Kind._bonus) % 23,
+        lambda x, face: (x + face * helper.bonus) % 23,
+        lambda x, face: (x + face * math.bonus) % 23,
+        lambda x, face: (x + face * Level(9).value) % 23,
+        lambda x, face: (x + face * len(str(Mark(0)))) % 23,
     ):
         check(rule, between=change)
 

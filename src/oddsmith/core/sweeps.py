@@ -7,12 +7,11 @@ from contextlib import suppress
 from contextvars import Context
 from functools import partial
 from itertools import product
-from operator import length_hint
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from oddsmith import budget
 from oddsmith.core.dist.dist import Dist, P
-from oddsmith.core.dist.outcomes import as_rule, native
+from oddsmith.core.dist.outcomes import as_rule, listed, native
 from oddsmith.errors import Misuse, OddsError
 from oddsmith.numbers import Figure, as_count
 from oddsmith.order import are_labels, ascending
@@ -87,13 +86,18 @@ def sweep(
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise Misuse(f"Give {name} a list or a range of values, such as {name}=[{values!r}].")
     _check_inputs(question, axes)
-    budget.require("outcomes", math.prod(map(length_hint, axes.values())), "This sweep")
-    keys = {name: list(map(native, values)) for name, values in axes.items()}
+    keys = {name: list(map(native, listed(values, "This sweep"))) for name, values in axes.items()}
+    budget.require("outcomes", math.prod(map(len, keys.values())), "This sweep")
     if not (keys and all(keys.values())):
         raise OddsError("A sweep needs values to try, such as attack=range(1, 9).")
-    points = list(product(*keys.values()))
+    points = product(*keys.values())
     answers = run_all(partial(_call, question, list(keys)), points, executor, "Sweeping")
     title = getattr(question, "__name__", "<lambda>").replace("<lambda>", "Answer")
+    return _table(title, keys, answers)
+
+
+def _table(title: str, keys: Mapping[str, list[Any]], answers: list[Any]) -> Table:
+    """A row for each combination of inputs, or a grid for one answer over two inputs."""
     named = [answer if isinstance(answer, Mapping) else {title: answer} for answer in answers]
     first = {name: x for answer in named[::-1] for name, x in answer.items() if x is not None}
     names = list(dict.fromkeys(name for answer in named for name in answer))
@@ -106,6 +110,7 @@ def sweep(
         grid = [flat[start : start + width] for start in range(0, len(flat), width)]
         digits = 4 if columns[0].kind == "number" else None
         return Table.grid(title, down, across, grid, columns[0].kind, digits=digits)
+    points = product(*keys.values())
     rows = [[*map(_label, point), *row] for point, row in zip(points, cells, strict=True)]
     return Table(title, [*map(Column, keys), *columns], rows)
 

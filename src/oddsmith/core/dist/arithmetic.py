@@ -17,7 +17,7 @@ from oddsmith.order import ordered
 
 Binary: TypeAlias = Callable[[Any, Any], Any]
 Operation: TypeAlias = Callable[[Table, Table], Table]
-_NONE = repeat(0)
+_ZEROS = repeat(0)
 _INT = frozenset({int})
 
 
@@ -59,7 +59,7 @@ def _logic(rule: Binary) -> Operation:
 def _lined_up(left: Weights, right: Weights) -> tuple[list[Any], list[int], list[int]]:
     """The outcomes of both rolls from the lowest, and each roll's weight on each."""
     outcomes = ordered({**right, **left})
-    return outcomes, [*map(left.get, outcomes, _NONE)], [*map(right.get, outcomes, _NONE)]
+    return outcomes, [*map(left.get, outcomes, _ZEROS)], [*map(right.get, outcomes, _ZEROS)]
 
 
 def _extreme(pick: Binary) -> Operation:

@@ -167,8 +167,11 @@ class Dist(Readings[T]):
         >>> d(4).clip(low=2, high=3)
         Dist({2: 1, 3: 1})
         """
-        plain = type(low) is type(high) is int
-        if low > high if plain else not (low is None or high is None or P(as_dist(low) <= high)):
+        if type(low) is type(high) is int:
+            crossed = low > high
+        else:
+            crossed = low is not None and high is not None and not P(as_dist(low) <= high)
+        if crossed:
             raise OddsError(f"The low bound {low} is above the high bound {high}.")
         lifted = self if low is None else self.maximum(low)
         return lifted if high is None else lifted.minimum(high)
@@ -316,8 +319,10 @@ class Dist(Readings[T]):
 
 
 def _explode(die: Table, faces: Faces, depth: int | None) -> Table:
-    if faces is None and (faces := [statistics.end(die, highest=True)]) == [None]:
-        raise OddsError("This roll has no highest face. Say which faces explode.")
+    if faces is None:
+        if (highest := statistics.end(die, highest=True)) is None:
+            raise OddsError("This roll has no highest face. Say which faces explode.")
+        faces = [highest]
     return repeats.explode(die, faces, depth)
 
 

@@ -2,7 +2,6 @@
 
 import math
 from fractions import Fraction
-from itertools import chain
 
 from flint import fmpz, fmpz_mat, fmpz_poly
 
@@ -33,20 +32,23 @@ def long_sum(counts: Table, die: Table, tail: Span | None) -> Table | None:
     if (possible := sums_of(counts.weights, faces)) is None:
         return None
     size = sum(stretch.stop - stretch.start for stretch in possible)
-    shares = _likely(counts, rounded_bits())
-    bits = bits_for_window(_width(shares, faces, rounded_bits()), max(shares))
+    shares, moments = _likely(counts, rounded_bits()), _mean_and_variance(faces)
+    bits = bits_for_window(_width(shares, *moments, rounded_bits()), max(shares))
     shares = _likely(counts, bits)
-    require("outcomes", min(size, _width(shares, faces, bits)))
+    require("outcomes", min(size, _width(shares, *moments, bits)))
     window, blur = _sums(shares, faces, bits)
     origin, total = base * most, int(window.weights(1))
-    lost, weights = window.total - total, {}
+    lost = window.total - total
+    weights: Weights = {}
     if size > current().outcomes:
         tail = multiplied(counts.span(), die.span())
     else:  # An outcome that is possible but negligible gets a weight of 1.
-        ranges = (range(origin + s.start * stride, origin + s.stop * stride, stride) for s in possible)
-        weights = dict.fromkeys(chain.from_iterable(ranges), 1)
+        for stretch in possible:
+            sums = range(origin + stretch.start * stride, origin + stretch.stop * stride, stride)
+            weights |= dict.fromkeys(sums, 1)
     weights |= (likely := spread(window.weights, origin + window.low * stride, stride))
     filled = len(weights) - len(likely)
+    # Rounding down lost some units, filling in added some, and sampling may have moved some.
     error = counts.error + most * die.error + round_up(Fraction(lost + filled + blur, window.total))
     return settled(weights, total + filled, error, tail and tail._replace(sharp=False))
 
@@ -57,11 +59,17 @@ def _likely(counts: Table, bits: int) -> Weights:
     return {n: (w << bits) // counts.total for n, w in counts.weights.items() if w > least}
 
 
-def _width(counts: Weights, faces: Weights, bits: int) -> float:
+def _mean_and_variance(faces: Weights) -> tuple[float, float]:
+    excess = max(0, max(faces.values()).bit_length() - 200)  # Long weights are slow to divide.
+    short = {x: float(weight >> excess) for x, weight in faces.items()}
+    total = sum(short.values())
+    mean = sum(x * weight for x, weight in short.items()) / total
+    return mean, sum((x - mean) ** 2 * weight for x, weight in short.items()) / total
+
+
+def _width(counts: dict[int, int], mean: float, variance: float, bits: int) -> float:
     """About how many sums have a chance over 2^-bits, if each count gives a bell curve."""
-    total, most, fewest = sum(faces.values()), int(max(counts)), int(min(counts))
-    mean = math.fsum(x * (weight / total) for x, weight in faces.items())
-    variance = math.fsum((x - mean) ** 2 * (weight / total) for x, weight in faces.items())
+    most, fewest = max(counts), min(counts)
     return (most - fewest) * abs(mean) + 2 * math.sqrt(most * variance * bits * math.log(4))
 
 
@@ -73,7 +81,8 @@ def _sums(counts: Weights, faces: Weights, bits: int) -> tuple[Window, int]:
     if die.total > total:
         die = trimmed(low, die.weights * total // die.total, total)
     handful = bits + 32
-    if len(counts) < 4 * handful or sides < 3 or len(set(weights)) > 1 or die.total == total:
+    fair = die.total < total and len(set(weights)) == 1
+    if len(counts) < 4 * handful or sides < 3 or not fair:
         return _by_blocks(counts, die, total), 0
     window = _by_samples({n: w for n, w in counts.items() if n >= 2 * handful}, die, handful, total)
     if few := {n: w for n, w in counts.items() if n < 2 * handful}:

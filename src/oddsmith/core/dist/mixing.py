@@ -109,7 +109,7 @@ def _in_integers(
     if not RATIONAL.issuperset(map(type, shares)) and (slack := sum(map(error_of, shares))):
         error += 2 * round_up(Fraction(min(slack, 1e300)) / (Fraction(sum(shares)) or 1))
         # A case whose share may be 0 is not known to be possible, so it goes unlisted.
-        doubtful = [0 < error_of(share) >= abs(Fraction(share)) for share in shares]
+        doubtful = [error_of(x) > 0 and error_of(x) >= abs(Fraction(x)) for x in shares]
         shares = [0 if doubt else share for share, doubt in zip(shares, doubtful, strict=True)]
         complete = complete and not any(doubtful)
     weights, _ = numerators(shares)
@@ -225,13 +225,14 @@ def tail_without(table: Table, faces: Faces) -> Span | None:
 
 def split(table: Table, faces: Faces) -> tuple[Weights, Weights]:
     """The weights of the listed outcomes that match, and of the others."""
-    halves: tuple[Weights, Weights] = {}, {}
+    matched: Weights = {}
+    others: Weights = {}
     matches, meter = matching(faces), watch()
     for x, weight in table.weights.items():
         if monotonic() > meter.due:
             meter.read()
-        halves[not matches(x)][x] = weight
-    return halves
+        (matched if matches(x) else others)[x] = weight
+    return matched, others
 
 
 def given(table: Table, faces: Faces) -> Table:
@@ -267,7 +268,7 @@ def bounded(table: Table, low: Any, high: Any, whole: bool, endless: bool = Fals
     """The roll, once its author says that every outcome lies between two bounds."""
     tail = _narrowed(table.tail or UNKNOWN, Span.of(table.weights), low, high, whole)
     if endless:
-        if table.tail is None or tail.high < float("inf"):
+        if table.tail is None or tail.high < inf:
             raise OddsError("This roll has a highest outcome, so it is not endless.")
         tail = tail._replace(high_reached=True)
     return settled(table.weights, table.total, table.error, table.tail and tail)

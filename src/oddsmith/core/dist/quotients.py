@@ -1,22 +1,21 @@
 """Division of one roll of integers by another, without a slow step for each pair of outcomes."""
 
+import math
 import operator
 from itertools import accumulate, repeat
 
 from oddsmith.budget import require, tick
-from oddsmith.core.dist import weights as bare
-from oddsmith.core.dist.outcomes import over, whole
+from oddsmith.core.dist.outcomes import over, quotient, whole
 from oddsmith.core.dist.weights import Weights, coefficients, pair_up, spread
-
-
-def _many_integers(left: Weights, right: Weights) -> bool:
-    return len(left) * len(right) > 200 and whole(left) and whole(right) and 0 not in right
 
 
 def divide(left: Weights, right: Weights) -> Weights:
     """The weights of the quotient of two independent rolls."""
-    if not _many_integers(left, right) or max(map(abs, [*left, *right])) >= 2**16:
-        return bare.divide(left, right)
+    if len(right) == 1 or 0 in right or not (whole(left) and whole(right)):
+        return pair_up(left, right, quotient)
+    if len(left) * len(right) <= 200 or max(map(abs, [*left, *right])) >= 2**16:
+        pairs = pair_up(left, right, _lowest_terms)  # Far quicker to hash than fractions.
+        return {over(*pair): weight for pair, weight in pairs.items()}
     # Quotients of such numbers differ by over 2^-32 and are under 2^16, so their floats differ
     # too. Floats are far quicker than fractions to tally and to sort.
     weights = pair_up(left, right, operator.truediv)
@@ -27,9 +26,14 @@ def divide(left: Weights, right: Weights) -> Weights:
     return {over(round(q * (y := divisors[q])), y): weights[q] for q in sorted(weights)}
 
 
+def _lowest_terms(x: int, y: int) -> tuple[int, int]:
+    unit = math.gcd(x, y) if y > 0 else -math.gcd(x, y)
+    return x // unit, y // unit
+
+
 def _dense_row(left: Weights, right: Weights) -> tuple[int, list[int]] | None:
     """The lowest dividend and the weights from there, if dense and with no divisor under 1."""
-    if not _many_integers(left, right) or min(right) < 1:
+    if len(left) * len(right) <= 200 or not (whole(left) and whole(right)) or min(right) < 1:
         return None
     low, high = min(left), max(left)
     return (low, coefficients(left, low, high)) if high - low < 4 * len(left) else None
@@ -44,9 +48,9 @@ def floor_divide(left: Weights, right: Weights) -> Weights:
     weights: Weights = {}
     for y, weight in right.items():
         ends = [*running[(-low - 1) % y : -1 : y], running[-1]]
-        for quotient, ways in enumerate(map(operator.sub, ends, [0, *ends]), low // y):
+        for result, ways in enumerate(map(operator.sub, ends, [0, *ends]), low // y):
             if ways:
-                weights[quotient] = weights.get(quotient, 0) + ways * weight
+                weights[result] = weights.get(result, 0) + ways * weight
         tick()
     return weights
 

@@ -20,8 +20,15 @@ from oddsmith.core.dist.table import (
     within_roll,
 )
 from oddsmith.core.dist.tails import Span, added, multiplied, repeats_size
-from oddsmith.core.dist.weights import dense_power, foresee, is_dense, mixes_densely, random_power, relabelled
-from oddsmith.core.dist.weights import steps
+from oddsmith.core.dist.weights import (
+    dense_power,
+    foresee,
+    is_dense,
+    mixes_densely,
+    random_power,
+    relabelled,
+    strides,
+)
 from oddsmith.errors import OddsError
 from oddsmith.numbers import as_count, round_up
 
@@ -55,7 +62,7 @@ def repeat(die: Table, count: int, *, shed: bool = False) -> Table:
         require("outcomes", sums)
     bits = count * math.log2(die.total)
     dense = is_dense(die.weights, count)
-    long = dense and too_long(bits, count * steps(die.weights), die.error, sharp=die.sharp)
+    long = dense and too_long(bits, count * strides(die.weights), die.error, sharp=die.sharp)
     if long and not (shed or die.tail) and (rough := long_sum(always(count), die, None)):
         return rough
     # The outcomes that are not negligible grow only as a square root.

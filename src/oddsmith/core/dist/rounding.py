@@ -34,7 +34,9 @@ def finer(bits: int) -> Iterator[None]:
         _rounded_bits.reset(token)
 
 
-def too_long(bits: float, outcomes: float, error: float, *, sharp: bool = False, times_bits: int = 0) -> bool:
+def too_long(
+    bits: float, outcomes: float, error: float, *, sharp: bool = False, times_bits: int = 0
+) -> bool:
     """Whether a table of this many weights of this length should be rounded.
 
     An exact table stays exact until it is costly. One with an error has nothing to lose, unless it

@@ -41,7 +41,8 @@ def chance_of(table: Table, outcome: Any) -> Fraction:
 
 def end(table: Table, highest: bool) -> Any:
     """The true lowest or highest outcome; None if they go on for ever."""
-    listed = table.ranked()[0][-highest]
+    outcomes, _ = table.ranked()
+    listed = outcomes[-1] if highest else outcomes[0]
     if table.tail is None:
         return listed
     span = table.span()
@@ -49,7 +50,9 @@ def end(table: Table, highest: bool) -> Any:
     if not reached:
         word = "highest" if highest else "lowest"
         raise Unknown(f"The {word} outcome may be among those cut from this roll's tail. {_CAP_IT}")
-    return None if abs(bound) == math.inf else listed if listed == bound else bound
+    if abs(bound) == math.inf:
+        return None
+    return listed if listed == bound else bound  # The listed one keeps its kind, such as True.
 
 
 def quantile(table: Table, share: Fraction) -> Any:

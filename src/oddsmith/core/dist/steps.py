@@ -35,13 +35,14 @@ class _Chain:
     """Where one rule, with one die, leads from each state that it has been asked about."""
 
     def __init__(self) -> None:
-        self.numbers: dict[Any, int] = defaultdict(count().__next__)
+        self.numbers: dict[Any, int] = defaultdict(count().__next__)  # A new state gets the next.
         self.moves: dict[int, Moves] = {}
-        self.kinds: dict[Any, Any] = {}
-        self.caches: list[Any] = []
-        self.scale, self.gives_rolls = 1, False
+        self.kinds: dict[Any, Any] = {}  # For `check_kinds`.
+        self.caches: list[Any] = []  # From `fingerprint`, when the rule was last asked.
+        self.scale = 1  # A multiple of the total of every state's moves.
+        self.gives_rolls = False
         self.size = self.steps = self.visits = 0
-        self.last: tuple[Weights, list[int]] = {}, []
+        self.last: tuple[Weights, list[int]] = {}, []  # The last result, and its states' numbers.
 
     def numbered(self, states: Collection[Any]) -> list[int]:
         """The number of each state."""
@@ -52,15 +53,21 @@ class _Chain:
 
     def learn(self, numbers: list[int], results: list[Any], die: Table) -> None:
         """Keep the rule's results, which are those of each state in turn with each face."""
-        faces, ways = len(die.weights), die.weights.values()
         if any(issubclass(kind, mixing.Sealed) for kind in set(map(type, results))):
+            faces = len(die.weights)
             rows = (results[start : start + faces] for start in range(0, len(results), faces))
-            return self._learn_rolls(numbers, [_rolled(row, die) for row in rows])
+            self._learn_rolls(numbers, [_rolled(row, die) for row in rows])
+        else:
+            self._learn_states(numbers, results, die)
+
+    def _learn_states(self, numbers: list[int], results: list[Any], die: Table) -> None:
+        faces, ways = len(die.weights), die.weights.values()
         self._grow(len(results), {die.total})
         found = self.numbered(results)
         for number, start in zip(numbers, count(0, faces)):
             targets = found[start : start + faces]
-            if 4 * len(merged := dict.fromkeys(targets, 0)) > 3 * faces:
+            merged = dict.fromkeys(targets, 0)
+            if 4 * len(merged) > 3 * faces:  # Too few faces lead to the same state to merge them.
                 self.moves[number] = targets, None if die.total == faces else ways, die.total
             else:
                 for target, weight in zip(targets, ways):  # noqa: B905 (`strict` is slow)
@@ -122,11 +129,13 @@ def _rolled(results: list[Any], die: Table) -> Table:
 
 
 class _Use:
-    """How some code has been used: on which rolls last, and how often in vain."""
+    """How some code has been used. It only says when to try a fingerprint, and proves nothing."""
 
     def __init__(self, rolls: tuple[Table, Table], fewest: int) -> None:
-        self.rolls, self.fewest = rolls, fewest
-        self.misses = self.rest = 0
+        self.rolls = rolls  # Those of the last step.
+        self.fewest = fewest  # The fewest calls that are worth a fingerprint.
+        self.misses = 0  # How often a fingerprint has been taken in vain.
+        self.rest = 0  # The steps to let pass before the next one.
 
 
 _uses: dict[int, _Use] = {}
@@ -137,7 +146,6 @@ def applied(rule: Rule, left: Table, right: Table = _NO_DIE) -> Table:
     """A rule's result for each outcome of one roll, or for each pair of outcomes of two."""
     calls = len(left.weights) * len(right.weights)
     function = rule.func if type(rule) is partial else rule
-    # Uses only say when to look for a fingerprint, so a mix-up between two does no harm.
     use = _uses.get(code := id(getattr(function, "__code__", function)))
     if use and use.rest:
         use.rest -= 1
@@ -149,7 +157,8 @@ def applied(rule: Rule, left: Table, right: Table = _NO_DIE) -> Table:
             use.rest = 2 ** min(use.misses // 2, 8) - 1
     result = mixing.mapped(left, rule) if right is _NO_DIE else mixing.combined(left, right, rule)
     if not use:
-        fewest = _FEWEST_CALLS if result.total == left.total * right.total else _FEWEST_ROLLS
+        gave_rolls = result.total != left.total * right.total
+        fewest = _FEWEST_ROLLS if gave_rolls else _FEWEST_CALLS
         if fewest <= calls <= _MOST_MOVES or calls < fewest <= len(result.weights):
             if len(_uses) >= _MOST_RULES:
                 _uses.clear()
@@ -158,8 +167,10 @@ def applied(rule: Rule, left: Table, right: Table = _NO_DIE) -> Table:
 
 
 def _stepped(rule: Rule, left: Table, right: Table, use: _Use) -> Table:
-    # The state is the roll that has changed since the last step.
-    die_first, use.rolls = left is use.rolls[0] and right is not _NO_DIE, (left, right)
+    """What `applied` gives, by way of the rule's chain, unless that is `Unproven`."""
+    # The state is the roll that has changed since the last step, and the other is the die.
+    die_first = right is not _NO_DIE and left is use.rolls[0]
+    use.rolls = left, right
     state, die = (right, left) if die_first else (left, right)
     snapshot, caches = fingerprint(rule, die.weights)
     key = snapshot, die is _NO_DIE, die_first, current(), rounded_bits()

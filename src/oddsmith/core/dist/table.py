@@ -134,14 +134,9 @@ def blend(
     cases: Sequence[tuple[Table, int]], error: float = 0.0, tail: Span | None = None
 ) -> Table:
     """Pick a table by weight and roll it. `error` and `tail` are those of the picking."""
-    if inexact := [(case, weight) for case, weight in cases if case.error]:
+    if any(case.error for case, _ in cases):
         tail = _blended_tail([case for case, _ in cases], error, tail)
-        outer = sum(weight for _, weight in cases)
-        error += math.fsum(case.error * (weight / outer) for case, weight in inexact)
-        error += len(inexact) * sys.float_info.min  # Each term may underflow.
-        if not (tail and tail.sharp) and too_long(outer.bit_length(), len(cases), error):
-            shares, slack = shorten(dict(enumerate(w for _, w in cases)), outer, False)
-            cases, error = [(case, shares[i]) for i, (case, _) in enumerate(cases)], error + slack
+        cases, error = _with_errors(cases, error, sharp=bool(tail and tail.sharp))
     scale, share_bits = 1, 0
     for total in {case.total for case, _ in cases}:
         scale = math.lcm(scale, total)
@@ -168,6 +163,28 @@ def blend(
     if (unit := math.gcd(scale, *weights.values())) > 1:
         weights = {x: weight // unit for x, weight in weights.items()}
     return settled(weights, None, error, tail)
+
+
+def _with_errors(
+    cases: Sequence[tuple[Table, int]], error: float, sharp: bool
+) -> tuple[Sequence[tuple[Table, int]], float]:
+    """The cases of an inexact blend, rounded now if they would be later, and the blend's error."""
+    outer = sum(weight for _, weight in cases)
+    if not (sharp or current().exact):
+        long = 8 * rounded_bits()
+        cases = [
+            (
+                rounded(case, drop_negligible=False) if case.total.bit_length() > long else case,
+                weight,
+            )
+            for case, weight in cases
+        ]
+    terms = [case.error * (weight / outer) for case, weight in cases if case.error]
+    error += math.fsum(terms) + len(terms) * sys.float_info.min  # Each term may underflow.
+    if not sharp and too_long(outer.bit_length(), len(cases), error):
+        shares, slack = shorten(dict(enumerate(weight for _, weight in cases)), outer, False)
+        return [(case, shares[i]) for i, (case, _) in enumerate(cases)], error + slack
+    return cases, error
 
 
 def _blended_tail(cases: Sequence[Table], error: float, outer: Span | None) -> Span | None:

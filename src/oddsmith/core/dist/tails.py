@@ -120,13 +120,15 @@ def _sum(x: Any, y: Any) -> Any:
     # An integer may be too long to meet a float. Where infinities cancel, other corners decide.
     if inf not in (abs(x), abs(y)):
         return x + y
-    return None if x == -y else x if abs(x) == inf else y
+    return None if x == -y else max(x, y, key=abs)
 
 
 def _product(x: Any, y: Any) -> Any:
     if not (x and y):
         return 0
-    return x * y if inf not in (abs(x), abs(y)) else inf if (x > 0) == (y > 0) else -inf
+    if inf in (abs(x), abs(y)):
+        return inf if (x > 0) == (y > 0) else -inf
+    return x * y
 
 
 def added(a: Span, b: Span) -> Span:
@@ -135,7 +137,9 @@ def added(a: Span, b: Span) -> Span:
         return at_corners(_sum, a, b, a.size + b.size)
     if len(a.places) == len(b.places):
         return Span(places=tuple(map(added, a.places, b.places)))
-    return a if b.low == b.high == 0 else b if a.low == a.high == 0 else UNKNOWN
+    if b.low == b.high == 0:  # 0 adds nothing to a tuple.
+        return a
+    return b if a.low == a.high == 0 else UNKNOWN
 
 
 def multiplied(a: Span, b: Span) -> Span:

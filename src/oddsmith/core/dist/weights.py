@@ -17,7 +17,6 @@ from oddsmith.core.dist.outcomes import (
     numerators,
     over,
     plus,
-    quotient,
     times,
     whole,
 )
@@ -90,7 +89,7 @@ def spread(weights: Sequence[int] | fmpz_poly, low: int, stride: int = 1) -> Wei
 
 
 def lattice(outcomes: Iterable[int]) -> tuple[int, int, int]:
-    """The least and greatest integer outcome, and the widest step that reaches all of them."""
+    """The least and greatest integer outcome, and the widest stride that reaches all of them."""
     outcomes = list(outcomes)
     low, high = min(outcomes), max(outcomes)
     if high - low < len(outcomes):
@@ -162,20 +161,8 @@ def multiply(left: Weights, right: Weights) -> Weights:
     return spread(out, 0)
 
 
-def divide(left: Weights, right: Weights) -> Weights:
-    """The weights of the quotient of two independent rolls."""
-    if len(right) == 1 or 0 in right or not (whole(left) and whole(right)):
-        return pair_up(left, right, quotient)
-
-    def lowest_terms(x: int, y: int) -> tuple[int, int]:  # Far quicker to hash than a Fraction.
-        unit = math.gcd(x, y) if y > 0 else -math.gcd(x, y)
-        return x // unit, y // unit
-
-    return {over(*pair): weight for pair, weight in pair_up(left, right, lowest_terms).items()}
-
-
-def steps(weights: Weights) -> int:
-    """How many of their widest steps lead from the least integer outcome to the greatest."""
+def strides(weights: Weights) -> int:
+    """How many strides of their `lattice` lead from the least integer outcome to the greatest."""
     low, high, stride = lattice(weights)
     return (high - low) // stride
 
@@ -183,7 +170,7 @@ def steps(weights: Weights) -> int:
 def is_dense(weights: Weights, count: int) -> bool:
     """Whether sums of `count` rolls are integers that fill a good part of their range."""
     faces = len(weights)
-    return whole(weights) and steps(weights) <= max(count, 4 * faces * min(count, faces))
+    return whole(weights) and strides(weights) <= max(count, 4 * faces * min(count, faces))
 
 
 def dense_power(weights: Weights, count: int) -> Weights:
@@ -242,11 +229,12 @@ def power(base: fmpz_poly, count: int) -> fmpz_poly:
 
 
 def mixes_densely(counts: Weights, weights: Weights) -> bool:
-    """Whether sums of a rolled number of rolls are integers that fill a good part of their range."""
+    """Whether the sums of a rolled number of rolls are integers that fill much of their range."""
     if len(counts) < 2 or min(counts) < 0 or not (whole(weights) and any(weights)):
         return False
     reach = (max(0, *weights) - min(0, *weights)) // math.gcd(*weights)
-    return reach <= max(4 * len(weights), len(counts)) and max(counts) - min(counts) <= 8 * len(counts)
+    few_gaps = max(counts) - min(counts) <= 8 * len(counts)
+    return few_gaps and reach <= max(4 * len(weights), len(counts))
 
 
 def random_power(counts: Weights, weights: Weights) -> Weights:
