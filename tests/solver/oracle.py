@@ -9,9 +9,14 @@ from oddsmith import Choice, Dist, End, Gain
 from oddsmith.numbers import error_of
 
 
-def inside(number, truth):
+def inside(number, truth, widest=1e-12):
     """Whether the truth is within a number's bound, and that bound is as tight as promised."""
-    return abs(Fraction(number) - Fraction(truth)) <= error_of(number) <= 1e-12
+    return abs(Fraction(number) - Fraction(truth)) <= error_of(number) <= widest
+
+
+def loosely_inside(number, truth):
+    """The same for games with phases, whose floats go through many roundings."""
+    return inside(number, truth, 1e-9)
 
 
 class Move(dict):

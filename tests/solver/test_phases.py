@@ -21,13 +21,9 @@ from oddsmith import (
     d,
     solve,
 )
-from oddsmith.numbers import error_of
+from tests.solver.oracle import loosely_inside as inside
 
 ROLLS, STEPS, STATES = range(4), 6, 5
-
-
-def inside(number, truth):
-    return abs(F(number) - truth) <= error_of(number) <= 1e-9
 
 
 class RandomGame:

@@ -154,6 +154,14 @@ def test_outcomes_need_no_scores_but_values_and_choices_do():
         solve(lambda _: Choice({"a": End("red"), "b": End(1)}), 0)
 
 
+def test_a_table_joins_only_whole_numbers_in_a_row_with_one_move():
+    def rule(n):
+        return Dist([1, 2, 3, 4, 6, 7, 7.5]) if n == 0 else Choice({"a": End(n), "b": End(2.5)})
+
+    rows = [["1 to 2", "b"], ["3 to 4", "a"], ["6 to 7", "a"], ["7.5", "a"]]
+    assert solve(rule, 0).table().rows == rows
+
+
 def test_a_strategy_may_be_a_dict_or_roll_for_its_move():
     game = solve(lambda _: Choice({"safe": End(1), "bold": End(3)}), 0)
     assert game.following({0: "safe"}).value == 1
