@@ -10,7 +10,7 @@ from oddsmith.games.heroscape.armies.battles import ArmyBattle
 from oddsmith.games.heroscape.armies.friends import Army, official_links
 from oddsmith.games.heroscape.armies.pairs import Pairs
 from oddsmith.games.heroscape.cards.official import official_powers
-from oddsmith.games.heroscape.fighters import SideState
+from oddsmith.games.heroscape.sides import SideState
 
 # A Straw rolls no defense dice, so each attack die that is rolled against it shows in the odds.
 ROSTER = Roster("""name,figures,life,range,attack,defense,points,kind,species,classes,powers

@@ -8,11 +8,13 @@ from oddsmith import Dist, P
 from oddsmith.analyses import heroscape
 from oddsmith.errors import OddsError
 from oddsmith.games.heroscape import Roster, Side
-from oddsmith.games.heroscape.attacks import Attack, TurnState
+from oddsmith.games.heroscape.attack_dice import TurnState
+from oddsmith.games.heroscape.attacks import Attack
 from oddsmith.games.heroscape.cards.official import official_powers
 from oddsmith.games.heroscape.duels import Duel
-from oddsmith.games.heroscape.fighters import DOOMED, NotModelled, SideState, face_off
+from oddsmith.games.heroscape.fighters import NotModelled, face_off
 from oddsmith.games.heroscape.order_markers import OrderMarkers
+from oddsmith.games.heroscape.sides import DOOMED, SideState
 from oddsmith.games.heroscape.steps import Moment, Step
 from oddsmith.games.heroscape.turns import Turn
 from tests.heroscape.oracle import HALF, THIRD, damage, hit

@@ -7,7 +7,7 @@ import pytest
 from oddsmith import OddsError, P
 from oddsmith.analyses import heroscape
 from oddsmith.games.heroscape import NotModelled, Roster, Side
-from oddsmith.games.heroscape.duels import Stalemate
+from oddsmith.games.heroscape.standoffs import Stalemate
 from tests.heroscape.oracle import HALF, damage, hit, roll
 from tests.heroscape.test_mechanics import dealt, side, taken
 

@@ -10,11 +10,35 @@ from oddsmith.analyses.parameters import Parameter
 from oddsmith.errors import BadArgument, OddsError
 from oddsmith.games.heroscape import Card, Power, Roster, Side, Stack
 from oddsmith.games.heroscape.cards.card import find, plain
-from oddsmith.games.heroscape.cards.mechanics import Counter, Dice, Effect, Save, Shields, Skulls
+from oddsmith.games.heroscape.cards.effects import counted_per, needs_marker
+from oddsmith.games.heroscape.cards.mechanics import (
+    Attacks,
+    Bonus,
+    Counter,
+    Dice,
+    Effect,
+    Hide,
+    Roll,
+    Save,
+    Shields,
+    Skulls,
+)
 from oddsmith.games.heroscape.cards.official import official_cards, official_powers
 from oddsmith.games.heroscape.cards.roster import Era
-from oddsmith.games.heroscape.fighters import UNMODELLED, shooting_distance, usual_distance
+from oddsmith.games.heroscape.fighters import Fighter
+from oddsmith.games.heroscape.positions import shooting_distance, usual_distance
+from oddsmith.games.heroscape.sides import UNMODELLED
 from oddsmith.games.heroscape.targets import USUAL_RANGE, bare
+
+_NEEDS = {
+    "adjacent": "an adjacent foe",
+    "at range": "a foe that is not adjacent",
+    "normal": "a normal attack",
+    "special": "a special attack",
+    "charging": "a figure that has just moved in",
+    "standing": "a figure that has not moved",
+    "stacked": "several figures",
+}
 
 
 def _card_names() -> list[str]:
@@ -29,7 +53,7 @@ def _dice_powers(own: Iterable[Card] = ()) -> list[Power]:
     """The powers that change a single roll of the dice, and so mean something without a card."""
 
     def on_dice(effect: Effect) -> bool:
-        needs_a_card = getattr(effect, "per", None) or getattr(effect, "perfect", "") == "destroys"
+        needs_a_card = counted_per(effect) or getattr(effect, "perfect", "") == "destroys"
         return isinstance(effect, Dice | Skulls | Shields | Counter | Save) and not needs_a_card
 
     powers = [*official_powers().values(), *(power for card in own for power in card.powers)]
@@ -61,10 +85,43 @@ def powers_named(names: Iterable[str] | None, own: Sequence[Card] = ()) -> list[
 
 def defends(power: Power) -> bool:
     """Whether a power belongs with the defense dice rather than the attack dice."""
-    return any(
-        isinstance(effect, Shields | Counter | Save) or getattr(effect, "defense", 0)
-        for effect in power.effects
-    )
+    return any(map(_defensive, power.effects))
+
+
+def _defensive(effect: Effect) -> bool:
+    return isinstance(effect, Shields | Counter | Save) or bool(getattr(effect, "defense", 0))
+
+
+def bears_on(attacking: bool, effect: Effect) -> bool:
+    """Whether an effect is part of a single attack, for the side that has it."""
+    if needs_marker(effect):
+        return False
+    if getattr(effect, "foe_attack", 0):
+        return not attacking or bool(getattr(effect, "foe_defense", 0))
+    if isinstance(effect, Roll):
+        return attacking and effect.timing == "wound"
+    if type(effect) in (Attacks, Bonus):
+        return attacking and bool(getattr(effect, "reach", 0))
+    on_defense = _defensive(effect) or isinstance(effect, Hide)
+    if attacking:
+        return bool(getattr(effect, "attack", 0)) or not on_defense
+    return on_defense
+
+
+def check_in_play(powers: list[Power], attacker: Fighter, defender: Fighter) -> None:
+    """Refuse a power that was asked for by name and that would do nothing."""
+    for power in powers:
+        owner = defender if defends(power) else attacker
+        if power.name not in {effect.power for effect in owner.in_play()} | owner.side.without:
+            effect = power.effects[0]
+            needs = [_NEEDS.get(word, word) for word in effect.when]
+            needs += [f"a foe that is {trait}" for trait in effect.against]
+            needs += [f"a {trait} army" for trait in effect.army]
+            if effect.range:
+                needs.append(f"a foe within {effect.range} spaces")
+            raise BadArgument(
+                "power", f"{power.name} does not act here. It needs: {', '.join(needs)}."
+            )
 
 
 def dice_or_card(
@@ -110,7 +167,8 @@ def heights(higher: str, extreme: bool, sides: tuple[str, str]) -> dict[str, int
     """The dice that height gives each of two sides."""
     if extreme and higher == "level":
         raise BadArgument("height", "Extreme height needs a higher side. Say which with `height`.")
-    return {side: (1 + extreme) * (side == higher) for side in sides}
+    dice = 2 if extreme else 1
+    return {side: dice if side == higher else 0 for side in sides}
 
 
 def cards_named(roster: Roster, names: Iterable[str] | None, era: Era | None) -> list[Card]:

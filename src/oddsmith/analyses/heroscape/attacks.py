@@ -12,7 +12,8 @@ from oddsmith.analyses.heroscape.arguments import (
     DiceOrCard,
     Position,
     Powers,
-    defends,
+    bears_on,
+    check_in_play,
     dice_or_card,
     distance_between,
     heights,
@@ -22,31 +23,16 @@ from oddsmith.analyses.heroscape.arguments import (
 )
 from oddsmith.core import Dist, P
 from oddsmith.errors import BadArgument
-from oddsmith.games.heroscape import Power, Roster
-from oddsmith.games.heroscape.attacks import Attack, Blow, TurnState, stance
+from oddsmith.games.heroscape import Roster
+from oddsmith.games.heroscape.attack_dice import TurnState, stance
+from oddsmith.games.heroscape.attacks import Attack, Blow
 from oddsmith.games.heroscape.cards.card import find
-from oddsmith.games.heroscape.cards.mechanics import (
-    Attacks,
-    Bonus,
-    Effect,
-    Roll,
-    Special,
-    needs_marker,
-)
-from oddsmith.games.heroscape.fighters import Fighter, face_off, meets
+from oddsmith.games.heroscape.cards.mechanics import Special
+from oddsmith.games.heroscape.dice import dice_named
+from oddsmith.games.heroscape.fighters import Fighter, face_off
+from oddsmith.games.heroscape.positions import meets
 from oddsmith.games.heroscape.targets import one_attack
-from oddsmith.games.heroscape.turns import dice_named
 from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, number, percent
-
-_NEEDS = {
-    "adjacent": "an adjacent foe",
-    "at range": "a foe that is not adjacent",
-    "normal": "a normal attack",
-    "special": "a special attack",
-    "charging": "a figure that has just moved in",
-    "standing": "a figure that has not moved",
-    "stacked": "several figures",
-}
 
 
 class _Way(NamedTuple):
@@ -145,34 +131,36 @@ def attack(
     ways = [each for each in ways if mortal or not _can_destroy(each)]
     blows = one_attack(me, way.attack.weapon, way.dice)
     figures = _figures(blows, foe.start.lives[0] if mortal else None)
-    names = wording.side_names(first, second)
-    carded = not (striking.card.is_bare and struck.card.is_bare)
+    names = wording.side_names(first.stack, second.stack)
+    has_card = not (striking.card.is_bare and struck.card.is_bare)
     assumptions = [wording.DICE]
-    if carded or powers or height != "level" or position or distance:
+    if has_card or powers or height != "level" or position or distance:
         assumptions.append(wording.position(fighters, names))
-    if carded or height != "level" or first.allies or second.allies:
-        swing, guards = way.attack.dice(way.dice, me.start, foe.start, TurnState())
+    if has_card or height != "level" or first.allies or second.allies:
+        roll, (defense, *_) = way.attack.dice(way.dice, me.start, foe.start, TurnState())
         assumptions.append(
-            f"This is one roll of {dice_named(swing.dice)} against {dice_named(guards[0].dice)}. "
+            f"This is one roll of {dice_named(roll.dice)} against {dice_named(defense.dice)}. "
             "Further attacks, and powers used before or after it, belong to a duel."
         )
     for side, name in zip((first, second), names, strict=True):
         assumptions += wording.circumstances(side, name)
     if charging:
         moving = any({"charging", "standing"} & set(effect.when) for effect in me.effects)
-        assumptions += [f"{names[0]} has just moved in."] * moving
+        if moving:
+            assumptions.append(f"{names[0]} has just moved in.")
         assumptions += wording.unused("no power here depends on moving", charging=not moving)
     assumptions += [
         f"{each.name} changes nothing here, as it acts only in a normal attack."
         for each in powers
         if not way.attack.normal and all("normal" in effect.when for effect in each.effects)
     ]
-    assumptions += {
-        f"{weapon.power} needs {weapon.marker} first, which is taken as done.": None
+    assumptions += dict.fromkeys(
+        f"{weapon.power} needs {weapon.marker} first, which is taken as done."
         for weapon in (each.attack.weapon for each in ways)
         if weapon.marker
-    }
-    assumptions += [f"The defender has {life} life."] * bool(life)
+    )
+    if life:
+        assumptions.append(f"The defender has {life} life.")
     assumptions += wording.unused("it names the normal attack", using=using and way.attack.normal)
     assumptions += wording.omissions([first, second]) + wording.file_notes(roster)
     series = {"Wounds": blows.map(lambda blow: blow.wounds)}
@@ -184,9 +172,9 @@ def attack(
     ]
     if len(ways) > 1:
         parts.append(_every_way(ways, mortal))
-    if carded:
+    if has_card:
         parts += wording.powers_table(fighters, names, lambda who, e: bears_on(who is me, e))
-    helped = f", with {and_list([each.name for each in powers])}" * bool(powers)
+    helped = f",{wording.with_powers(powers)}" if powers else ""
     striker = names[0] if way.attack.normal else f"{names[0]}'s {way.name}"
     title = f"{striker} against {names[1]}{helped}"
     return Report(
@@ -199,24 +187,9 @@ def attack(
     )
 
 
-def check_in_play(powers: list[Power], attacker: Fighter, defender: Fighter) -> None:
-    """Refuse a power that was asked for by name and that would do nothing."""
-    for power in powers:
-        owner = defender if defends(power) else attacker
-        if power.name not in {effect.power for effect in owner.in_play()} | owner.side.without:
-            effect = power.effects[0]
-            needs = [_NEEDS.get(word, word) for word in effect.when]
-            needs += [f"a foe that is {trait}" for trait in effect.against]
-            needs += [f"a {trait} army" for trait in effect.army]
-            needs += [f"a foe within {effect.range} spaces"] * bool(effect.range)
-            raise BadArgument(
-                "power", f"{power.name} does not act here. It needs: {', '.join(needs)}."
-            )
-
-
 def _ways(fighter: Fighter) -> list[_Way]:
-    posture = stance(fighter.start, TurnState())
-    weapons = [fighter.normal] * (fighter.distance <= fighter.reach)
+    posture = stance(fighter.start)
+    weapons = [fighter.normal] if fighter.distance <= fighter.reach else []
     weapons += [e for e in fighter.effects if isinstance(e, Special) and meets(e, posture)]
     attacks = [Attack(fighter, weapon, posture) for weapon in weapons]
     return [
@@ -249,20 +222,6 @@ def _can_destroy(way: _Way) -> bool:
     rows = [row for table in way.attack.on_wound for row in table.rows]
     perfect = [effect.perfect for effect in way.attack.skulls]
     return "destroys" in perfect or any(row.destroys or row.again for row in rows)
-
-
-def bears_on(attacking: bool, effect: Effect) -> bool:
-    """Whether an effect is part of a single attack, for the side that has it."""
-    if needs_marker(effect):
-        return False
-    if getattr(effect, "foe_attack", 0):
-        return not attacking or bool(getattr(effect, "foe_defense", 0))
-    if isinstance(effect, Roll):
-        return attacking and effect.timing == "wound"
-    if type(effect) in (Attacks, Bonus):
-        return attacking and bool(getattr(effect, "reach", 0))
-    on_defense = defends(Power("", [effect])) or hasattr(effect, "after_loss")
-    return bool(getattr(effect, "attack", 0) or not on_defense) if attacking else on_defense
 
 
 def _figures(blows: Dist[Blow], life: int | None) -> dict[str, Fraction]:

@@ -1,26 +1,28 @@
 """Army against army: the report of a duel with several cards on a side."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import pairwise, permutations
+from itertools import pairwise
 
 from oddsmith.analyses.heroscape import wording
 from oddsmith.analyses.heroscape.arguments import left_out
+from oddsmith.analyses.heroscape.battle_advice import advise_armies
+from oddsmith.analyses.heroscape.outcomes import POINTS, SURVIVORS, WINS, life_chart, who_wins
+from oddsmith.analyses.heroscape.rules_of_thumb import advice_table
 from oddsmith.errors import BadArgument, OddsError, TooLarge
 from oddsmith.games.heroscape import Roster, Stack
 from oddsmith.games.heroscape.armies.battles import ArmyBattle
 from oddsmith.games.heroscape.armies.friends import Army
 from oddsmith.games.heroscape.armies.pairs import Pairs
-from oddsmith.games.heroscape.armies.turns import PASS
 from oddsmith.games.heroscape.cards.card import find
-from oddsmith.games.heroscape.fighters import UNMODELLED, SideState
-from oddsmith.games.heroscape.turns import dice_named
+from oddsmith.games.heroscape.dice import dice_named
+from oddsmith.games.heroscape.sides import UNMODELLED, SideState
 from oddsmith.numbers import bounded
-from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, how_often, percent
+from oddsmith.report import Cell, Chart, Column, Report, Table, and_list
 
 WHICH = ("first", "second")
 MOST_CARDS = 8
@@ -33,8 +35,6 @@ RULES = [
     "An aura reaches every friend that it can help, until its giver falls.",
     "A figure that can attack does, and hits the most wounded figure of the card that it picks.",
 ]
-# How often best play has some cards to pick from, and finds some of them best.
-Picks = dict[tuple[frozenset[int], frozenset[int]], float]
 Ending = tuple[SideState | None, ...]  # What is left of each card, through both armies.
 
 
@@ -105,9 +105,7 @@ def refuse_lone_options(**given: object) -> None:
 
 def battle_report(battle: ArmyBattle, notes: list[str]) -> Report:
     """Who wins, what is left, how to play, and what each card adds."""
-    names = [str(army) for army in battle.armies]
-    if names[0] == names[1]:
-        names = [f"{name} ({which})" for name, which in zip(names, WHICH, strict=True)]
+    names = wording.side_names(*battle.armies)
     winners = battle.game.outcomes.map(partial(_winner, battle))
     # The moves that were followed are the best only as far as the bounds can tell.
     off = winners.error + 2 * battle.game.error
@@ -115,47 +113,38 @@ def battle_report(battle: ArmyBattle, notes: list[str]) -> Report:
     figures: dict[str, Cell] = {"first_wins": wins[0], "second_wins": wins[1], "draw": draw}
     sides: list[list[Cell]] = []
     cards: list[list[Cell]] = []
-    for player, army in enumerate(battle.armies):
+    for player, (which, army) in enumerate(zip(WHICH, battle.armies, strict=True)):
         everyone = battle.pairs.cards[player]
-        left = _left_if_wins(battle, player, everyone)
-        figures[f"{WHICH[player]}_survivors_if_wins"], figures[f"{WHICH[player]}_life_if_wins"] = (
-            left
-        )
-        sides.append([names[player], sum(s.points for s in army.stacks), wins[player], *left])
+        survivors, life = _left_if_wins(battle, player, everyone)
+        figures |= {f"{which}_survivors_if_wins": survivors, f"{which}_life_if_wins": life}
+        points = sum(stack.points for stack in army.stacks)
+        sides.append([names[player], points, wins[player], survivors, life])
         for place, (card, stack) in enumerate(zip(everyone, army.stacks, strict=True), 1):
             gain = battle.game.value - battle.value_without(card)
-            adds = figures[f"{WHICH[player]}_card_{place}_adds"] = -gain if player else gain
+            adds = figures[f"{which}_card_{place}_adds"] = -gain if player else gain
             left = _left_if_wins(battle, player, [card])
-            cards.append([f"{stack} ({WHICH[player]})", stack.points, adds, *left])
-    points = Column("Points", "number")
-    survivors = [Column(f"{what} left if it wins", "number", 2) for what in ("Figures", "Life")]
+            cards.append([f"{stack} ({which})", stack.points, adds, *left])
+    lives = [battle.game.outcomes.map(partial(_lives, own)).map(sum) for own in battle.pairs.cards]
     parts: list[Table | Chart] = [
-        Table(
-            "The battle",
-            [Column("Army"), points, Column("Wins", "chance", bar=True), *survivors],
-            sides,
-        ),
-        Table(
-            "Best play",
-            [Column("Army"), Column("Rule"), Column("Best move", "chance")],
-            list(_advice(battle)),
-            "Keep to the first card in a rule for as long as you can. The last column is how often "
-            "that is the best move, in the choices that come up most.",
+        Table("The battle", [Column("Army"), POINTS, WINS, *SURVIVORS], sides),
+        advice_table(
+            advise_armies(battle),
+            [which.title() for which in WHICH],
+            "These are rules of thumb, drawn from the choices that come up most. The odds assume "
+            "the very best moves.",
         ),
         Table(
             "What each card adds",
-            [Column("Card"), points, Column("Adds", "chance"), *survivors],
+            [Column("Card"), POINTS, Column("Adds", "chance"), *SURVIVORS],
             cards,
             "Without the card, its army's chance to win falls by so much. A draw is half a win.",
         ),
-        Chart("bars", _life_left(battle, names)),
+        life_chart(lives, names, "An army's"),
     ]
-    drawn = f", and both fall together {percent(draw)}" if draw > off else ""
+    fighters = [each for against_each_foe in battle.fighters for each in against_each_foe]
     return Report(
         f"Heroscape: {names[0]} against {names[1]}",
-        f"{wording.best_play(each for fighters in battle.fighters for each in fighters)}, "
-        f"{names[0]} wins {how_often(wins[0])} and {names[1]} "
-        f"{percent(wins[1])}{drawn}.",
+        who_wins(fighters, names, wins, draw if draw > off else None) + ".",
         [*RULES, *_circumstances(battle), *notes],
         parts,
         figures,
@@ -169,23 +158,7 @@ def _winner(battle: ArmyBattle, end: Ending) -> int:
 
 
 def _lives(cards: Sequence[int], end: Ending) -> tuple[int, ...]:
-    return tuple(life for card in cards if (force := end[card]) for life in force.lives)
-
-
-def _life_left(battle: ArmyBattle, names: list[str]) -> Table:
-    """For each army, the chance that it wins with each amount of life left."""
-    armies = [
-        battle.game.outcomes.map(partial(_lives, cards)).map(sum) for cards in battle.pairs.cards
-    ]
-    return Table(
-        "The chance to win with so much life left",
-        [Column("Life left"), *(Column(name, "chance", bar=True) for name in names)],
-        [
-            [life, *(army[life] if life in army.weights else None for army in armies)]
-            for life in sorted({life for army in armies for life in army.weights} - {0})
-        ],
-        "An army's life is that of all its figures added together.",
-    )
+    return tuple(life for card in cards if (side := end[card]) for life in side.lives)
 
 
 def _left_if_wins(
@@ -218,43 +191,3 @@ def _circumstances(battle: ArmyBattle) -> Iterator[str]:
     )
     if omitted := sorted(battle.armies[0].without):
         yield f"Left out on request: {and_list(omitted, most=20)}."
-
-
-def _advice(battle: ArmyBattle) -> Iterator[list[Cell]]:
-    """The orders of activation and of targets that most often agree with best play."""
-    picks: dict[tuple[int, int], Picks] = defaultdict(lambda: defaultdict(float))
-    offered: dict[tuple[int, str], float] = defaultdict(float)
-    used = offered.copy()
-    for choice in battle.game.choices():
-        player, stage, visits = choice.player, choice.stage, choice.visits
-        best = [move for move, cost in choice.costs.items() if not cost]
-        able, right = (
-            frozenset(m.card for m in moves if m.card is not None) for moves in (choice.costs, best)
-        )
-        step = stage.todo[0] if stage and stage.todo else None
-        if step and step.do in ("offer", "tend") and PASS in choice.costs:
-            offered[player, step.power.power] += visits
-            used[player, step.power.power] += visits * bool(right)
-        elif len(able) > 1 and (step or not stage):
-            picks[player, stage.card if stage else -1][able, right] += visits
-    rows: list[tuple[int, str, float]] = []
-    names = [stack.card.name for stack in battle.pairs.stacks]
-    for (player, card), seen in sorted(picks.items()):
-        order, share = _best_order(seen)
-        verb = "Activate" if card < 0 else f"With {names[card]}, attack"
-        rows.append((player, f"{verb} {', then '.join(names[n] for n in order)}.", share))
-    for (player, power), visits in offered.items():
-        share = used[player, power] / visits
-        rows.append((player, f"{'Use' if share > 0.5 else 'Skip'} {power}.", max(share, 1 - share)))
-    for player, rule, share in sorted(rows, key=lambda row: row[0]):
-        yield [WHICH[player].title(), rule, share]
-
-
-def _best_order(picks: Picks) -> tuple[tuple[int, ...], float]:
-    """The order of cards whose first on offer is most often a best pick, and how often that is."""
-
-    def agreement(order: tuple[int, ...]) -> float:
-        return sum(n for (able, right), n in picks.items() if min(able, key=order.index) in right)
-
-    order = max(permutations(sorted({card for able, _ in picks for card in able})), key=agreement)
-    return order, agreement(order) / sum(picks.values())

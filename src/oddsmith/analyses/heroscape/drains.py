@@ -17,7 +17,7 @@ from oddsmith.analyses.heroscape.arguments import (
     left_out,
     make_side,
 )
-from oddsmith.analyses.heroscape.duels import ORDERS, STANDING
+from oddsmith.analyses.heroscape.wording import ORDERS, STANDING
 from oddsmith.analyses.workers import on_every_core
 from oddsmith.core import run_all
 from oddsmith.errors import BadArgument, TooLarge
@@ -25,9 +25,11 @@ from oddsmith.games.heroscape import NotModelled, Roster, Side, Stack
 from oddsmith.games.heroscape.cards.mechanics import Attacks, Dice, Roll
 from oddsmith.games.heroscape.cards.official import official_powers
 from oddsmith.games.heroscape.cards.roster import Era
-from oddsmith.games.heroscape.duels import Duel, Order, Stalemate
-from oddsmith.games.heroscape.fighters import attack_count, effects_against
+from oddsmith.games.heroscape.duels import Duel, Order
+from oddsmith.games.heroscape.fighters import attack_count
 from oddsmith.games.heroscape.matchups import about
+from oddsmith.games.heroscape.positions import effects_against
+from oddsmith.games.heroscape.standoffs import Stalemate
 from oddsmith.numbers import error_of
 from oddsmith.report import (
     Cell,
@@ -336,7 +338,7 @@ def _survey(
                 "The rule of thumb",
                 [
                     Column("Setting"),
-                    *(Column(name, "number") for name in counts),
+                    *wording.number_columns(*counts),
                     Column("Rule is right", "chance", 0),
                     Column("Mean loss to best play", "chance"),
                 ],

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from oddsmith.analyses.catalog import Count, Positive, Range, analysis
 from oddsmith.analyses.heroscape import wording
-from oddsmith.analyses.heroscape.advice import advice_table, advise, moves_table
+from oddsmith.analyses.heroscape.advice import advise, moves_table
 from oddsmith.analyses.heroscape.arguments import (
     Allies,
     CardFile,
@@ -25,24 +25,22 @@ from oddsmith.analyses.heroscape.battles import (
     refuse_lone_options,
     stacks_named,
 )
+from oddsmith.analyses.heroscape.outcomes import POINTS, SURVIVORS, WINS, life_chart, who_wins
+from oddsmith.analyses.heroscape.rules_of_thumb import advice_table
+from oddsmith.analyses.heroscape.wording import ORDERS, STANDING
 from oddsmith.errors import BadArgument
 from oddsmith.games.heroscape import Roster, Side
 from oddsmith.games.heroscape.armies.battles import best_battle
+from oddsmith.games.heroscape.cards.effects import counted_per
 from oddsmith.games.heroscape.cards.mechanics import Counter, Roll, Save, Special
-from oddsmith.games.heroscape.duels import Duel, Order
-from oddsmith.games.heroscape.fighters import Fighter, ranges
+from oddsmith.games.heroscape.duels import MOVER, Duel, Order
+from oddsmith.games.heroscape.fighters import Fighter
+from oddsmith.games.heroscape.positions import ranges
 from oddsmith.games.heroscape.standoffs import why_unarmed
-from oddsmith.report import Cell, Chart, Column, Report, Table, counted, how_often, number, percent
+from oddsmith.report import Cell, Chart, Column, Report, Table, counted, number
 
 USUALLY_CAUGHT = 2
 MOST_CAUGHT = 8  # The longest line that any attack covers.
-ORDERS = {
-    "initiative": "Each round has three turns a side, and a fresh d20 roll for who starts it.",
-    "alternate": "The sides take turns in strict alternation, and the first card starts.",
-}
-STANDING = (
-    "Nobody moves. A turn activates one card's worth of figures, and every one of them can attack."
-)
 
 
 @analysis("heroscape duel", first="3x Marro Stingers", second="Major Q9")
@@ -164,7 +162,9 @@ def duel(
 
 def _shorter_reach(first: Side, second: Side) -> Literal["first", "second"] | None:
     gap = max(ranges(first, second), default=1) - max(ranges(second, first), default=1)
-    return None if not gap else "first" if gap < 0 else "second"
+    if not gap:
+        return None
+    return "first" if gap < 0 else "second"
 
 
 def _idle_options(fight: Duel, repriced: bool) -> Iterator[str]:
@@ -197,7 +197,7 @@ def _idle_options(fight: Duel, repriced: bool) -> Iterator[str]:
 
 def _isolating(fighter: Fighter) -> bool:
     """Whether a power needs its target to stand apart."""
-    return any(getattr(effect, "per", None) == "isolated foe" for effect in fighter.in_play())
+    return any(counted_per(effect) == "isolated foe" for effect in fighter.in_play())
 
 
 def _clustered(fighter: Fighter) -> list[str]:
@@ -211,7 +211,7 @@ def _clustered(fighter: Fighter) -> list[str]:
 
 
 def _report(fight: Duel, hold_back: bool, details: bool, notes: list[str]) -> Report:
-    names = wording.side_names(*fight.sides)
+    names = wording.side_names(*(side.stack for side in fight.sides))
     turns = fight.mean_turns  # First, as the work that it takes gives the chances too.
     chances, draw = [fight.chance(0), fight.chance(1)], fight.chance(None)
     figures: dict[str, Cell] = {"first_wins": chances[0], "second_wins": chances[1], "draw": draw}
@@ -223,13 +223,17 @@ def _report(fight: Duel, hold_back: bool, details: bool, notes: list[str]) -> Re
         rows.append(
             [names[player], fight.sides[player].stack.points, chances[player], survivors, life]
         )
-    columns = [Column("Side"), Column("Points", "number"), Column("Wins", "chance", bar=True)]
-    columns += [Column(f"{what} left if it wins", "number", 2) for what in ("Figures", "Life")]
-    parts: list[Table | Chart] = [Table("The duel", columns, rows)]
+    parts: list[Table | Chart] = [
+        Table("The duel", [Column("Side"), POINTS, WINS, *SURVIVORS], rows)
+    ]
     decisions = list(fight.decisions())
     if decisions:
-        parts.append(advice_table(advise(fight, decisions), names))
-    parts.append(Chart("bars", _survivors(fight, names)))
+        note = (
+            "These are rules of thumb. The odds assume the very best moves, which `details` lists."
+        )
+        parts.append(advice_table(advise(fight, decisions), names, note))
+    lives = [fight.endings.map(lambda end: end.life[0]), fight.endings.map(lambda end: end.life[1])]
+    parts.append(life_chart(lives, names, "A squad's"))
     parts += wording.powers_table(fight.fighters, names)
     if details and decisions:
         parts.append(moves_table(fight, decisions, names))
@@ -240,30 +244,13 @@ def _report(fight: Duel, hold_back: bool, details: bool, notes: list[str]) -> Re
         for name, why in zip(names, map(why_unarmed, fight.fighters), strict=True)
         if why
     )
-    drawn = f", and both fall together {percent(draw)}" if draw else ""
+    headline = who_wins(fight.fighters, names, chances, draw)
     return Report(
         f"Heroscape: {names[0]} against {names[1]}",
-        f"{wording.best_play(fight.fighters)}, "
-        f"{names[0]} wins {how_often(chances[0])} and {names[1]} "
-        f"{percent(chances[1])}{drawn}, in {number(turns, 1)} turns on average." + unarmed,
+        f"{headline}, in {number(turns, 1)} turns on average.{unarmed}",
         [*_assumptions(fight, names, hold_back, bool(decisions)), *notes],
         parts,
         figures,
-    )
-
-
-def _survivors(fight: Duel, names: tuple[str, str]) -> Table:
-    """For each side, the chance that it wins with each amount of life left."""
-    first = fight.endings.map(lambda end: end.life[0])
-    second = fight.endings.map(lambda end: end.life[1])
-    return Table(
-        "The chance to win with so much life left",
-        [Column("Life left"), *(Column(name, "chance", bar=True) for name in names)],
-        [
-            [life, *(side[life] if life in side.weights else None for side in (first, second))]
-            for life in sorted({*first.weights, *second.weights} - {0})
-        ],
-        "A squad's life is that of all its figures added together.",
     )
 
 
@@ -289,7 +276,7 @@ def _assumptions(
     if fight.free_turns:
         shooter = fight.turns[fight.free].fighter
         lines.append(
-            f"Before that, {names[fight.free == 'b']} takes "
+            f"Before that, {names[MOVER[fight.free]]} takes "
             f"{counted(fight.free_turns, 'free turn')} from {shooter.distance} spaces."
         )
     for fighter, name in zip(fight.fighters, names, strict=True):

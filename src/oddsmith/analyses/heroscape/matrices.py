@@ -10,15 +10,16 @@ from typing import Annotated, NamedTuple
 from oddsmith.analyses.catalog import Chance, Positive, PythonOnly, analysis
 from oddsmith.analyses.heroscape import wording
 from oddsmith.analyses.heroscape.arguments import CardFile, CardNames, cards_named
-from oddsmith.analyses.heroscape.duels import ORDERS, STANDING
+from oddsmith.analyses.heroscape.wording import ORDERS, STANDING
 from oddsmith.analyses.workers import on_every_core
 from oddsmith.budget import current, require, tick
 from oddsmith.errors import BadArgument, TooLarge
 from oddsmith.games.heroscape import Card, NotModelled, Roster, Side, Stack
 from oddsmith.games.heroscape.cards.roster import Era
-from oddsmith.games.heroscape.duels import Duel, Stalemate
-from oddsmith.games.heroscape.fighters import UNMODELLED
-from oddsmith.games.heroscape.matchups import fair_stacks
+from oddsmith.games.heroscape.duels import Duel
+from oddsmith.games.heroscape.matchups import TOLERANCE, fair_stacks
+from oddsmith.games.heroscape.sides import UNMODELLED
+from oddsmith.games.heroscape.standoffs import Stalemate
 from oddsmith.numbers import Number, error_of, round_up
 from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, counted, percent
 
@@ -49,7 +50,7 @@ def _score(pairing: _Pairing) -> Fraction | str:
 def matrix(
     names: CardNames = None,
     *,
-    tolerance: Chance = Fraction(15, 100),
+    tolerance: Chance = TOLERANCE,
     era: Era | None = None,
     leave_out_unmodelled: bool = False,
     repriced: bool = False,
@@ -115,12 +116,12 @@ def matrix(
         some = and_list([f"{duel} ({why})" for duel, why in barred], 3)
         way_on = " `leave_out_unmodelled` plays without such powers."
         unmodelled = any("not modelled" in str(why) for _, why in barred)
-        assumptions.append(f"Not played: {some}.{way_on * unmodelled}")
+        assumptions.append(f"Not played: {some}.{way_on if unmodelled else ''}")
     if not played:
         raise BadArgument("names", f"None of these duels has an answer. {assumptions[-1]}")
     report = _report(played, chosen, assumptions)
     table = Table("Duels not played", [Column("Duel"), Column("Why")], barred)
-    parts = [*report.parts, *[table] * bool(barred)]
+    parts = [*report.parts, table] if barred else report.parts
     return replace(report, parts=parts, warnings=wording.file_warnings(roster))
 
 

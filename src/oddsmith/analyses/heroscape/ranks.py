@@ -12,18 +12,19 @@ from oddsmith.analyses.heroscape.arguments import (
     CardFile,
     CardNames,
     Position,
+    bears_on,
     cards_named,
 )
-from oddsmith.analyses.heroscape.attacks import bears_on
 from oddsmith.budget import progress
 from oddsmith.core import Dist
 from oddsmith.errors import BadArgument
 from oddsmith.games.heroscape import Card, NotModelled, Roster, Side, Stack
-from oddsmith.games.heroscape.cards.mechanics import needs_marker
+from oddsmith.games.heroscape.cards.effects import needs_marker
 from oddsmith.games.heroscape.cards.roster import Era
-from oddsmith.games.heroscape.fighters import UNMODELLED, face_off
+from oddsmith.games.heroscape.dice import dice_named
+from oddsmith.games.heroscape.fighters import face_off
+from oddsmith.games.heroscape.sides import UNMODELLED
 from oddsmith.games.heroscape.targets import USUAL_RANGE, Economy, bare, economy
-from oddsmith.games.heroscape.turns import dice_named
 from oddsmith.numbers import as_fraction
 from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, number
 

@@ -13,6 +13,8 @@ from oddsmith.analyses.heroscape.arguments import (
     DiceOrCard,
     Position,
     Powers,
+    bears_on,
+    check_in_play,
     defends,
     dice_or_card,
     distance_between,
@@ -20,14 +22,14 @@ from oddsmith.analyses.heroscape.arguments import (
     make_side,
     powers_named,
 )
-from oddsmith.analyses.heroscape.attacks import bears_on, check_in_play
 from oddsmith.budget import require
 from oddsmith.errors import BadArgument
 from oddsmith.games.heroscape import Roster, Stack
 from oddsmith.games.heroscape.cards.mechanics import Special
-from oddsmith.games.heroscape.fighters import SideState, face_off
+from oddsmith.games.heroscape.dice import dice_named
+from oddsmith.games.heroscape.fighters import face_off
+from oddsmith.games.heroscape.sides import SideState
 from oddsmith.games.heroscape.targets import Goal, Splitter, splits
-from oddsmith.games.heroscape.turns import dice_named
 from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, counted, number, percent
 
 GOALS: dict[Goal, Column] = {
@@ -128,7 +130,7 @@ def split(
     }
     goal = goal or ("wounds" if card.life > 1 else "kills")
     splitters = {each: Splitter(me, weapon, each, endless[each]) for each in GOALS}
-    names = wording.side_names(first, second)
+    names = wording.side_names(first.stack, second.stack)
     sizes = " to ".join(map(str, sorted({min(weapon.dice), min(budget, max(weapon.dice))})))
     assumptions = [
         f"{shooter.name}'s {weapon.power} has {dice_named(budget)}, {sizes} at a time. "
@@ -142,8 +144,8 @@ def split(
         *wording.omissions([first, second]),
         *wording.file_notes(roster),
     ]
-    with_powers = f" with {and_list([each.name for each in powers])}" * bool(powers)
-    report = _report(splitters, goal, budget, f"{Stack(card, copies)}{with_powers}", assumptions)
+    target = f"{Stack(card, copies)}{wording.with_powers(powers)}"
+    report = _report(splitters, goal, budget, target, assumptions)
     if not card.is_bare:
         shown = wording.powers_table([foe], names[1:], lambda _, effect: bears_on(False, effect))
         report = replace(report, parts=[*report.parts, *shown])

@@ -11,16 +11,17 @@ from oddsmith.analyses.heroscape import wording
 from oddsmith.analyses.heroscape.arguments import (
     CardFile,
     Powers,
+    check_in_play,
     defends,
     distance_between,
     powers_named,
 )
 from oddsmith.analyses.heroscape.armies import medians
-from oddsmith.analyses.heroscape.attacks import check_in_play
 from oddsmith.budget import require, tick
 from oddsmith.errors import BadArgument
 from oddsmith.games.heroscape import Power, Roster, Side, Stack
-from oddsmith.games.heroscape.attacks import Attack, TurnState, stance
+from oddsmith.games.heroscape.attack_dice import TurnState, stance
+from oddsmith.games.heroscape.attacks import Attack
 from oddsmith.games.heroscape.cards.roster import Era
 from oddsmith.games.heroscape.dice import AttackMeasures, measures_of
 from oddsmith.games.heroscape.fighters import face_off
@@ -29,7 +30,7 @@ from oddsmith.numbers import as_fraction
 from oddsmith.report import Cell, Chart, Column, Report, Table, and_list, how_often, number
 
 Measure: TypeAlias = Literal["wounds", "chance"]
-Tolls: TypeAlias = Callable[[int, int], AttackMeasures]
+Measures: TypeAlias = Callable[[int, int], AttackMeasures]
 MOST_DICE = 30  # The search for a magic number stops here.
 # The defensive powers that Kroc's rules cover, each with the defense of its best-known card.
 KROCS_POWERS = {
@@ -41,7 +42,7 @@ KROCS_POWERS = {
 }
 
 
-def _tolls_under(powers: Sequence[Power]) -> Tolls:
+def _measures_under(powers: Sequence[Power]) -> Measures:
     """The measures of so many attack dice against so many defense dice, with some powers."""
 
     @cache
@@ -50,10 +51,10 @@ def _tolls_under(powers: Sequence[Power]) -> Tolls:
         second = Side(Stack(bare("", 0, defense, [p for p in powers if defends(p)])))
         me, foe = face_off(first, second, distance_between(first, second, None, None))
         check_in_play(list(powers), me, foe)
-        return Attack(me, me.normal, stance(me.start, TurnState()))
+        return Attack(me, me.normal, stance(me.start))
 
     @cache
-    def tolls(dice: int, defense: int) -> AttackMeasures:
+    def measures_at(dice: int, defense: int) -> AttackMeasures:
         tick()
         attack = against(defense)
         roll, (defense_roll,) = attack.dice(
@@ -61,30 +62,30 @@ def _tolls_under(powers: Sequence[Power]) -> Tolls:
         )
         return measures_of(roll, defense_roll)
 
-    return tolls
+    return measures_at
 
 
 def _measured(result: AttackMeasures, measure: Measure) -> Fraction:
     return result.wounds if measure == "wounds" else result.chance
 
 
-def _foresee(attack: int, defense: int, what: str) -> None:
+def _refuse_if_large(attack: int, defense: int, what: str) -> None:
     """Refuse a grid that is too large: a cell sums over half of the most dice, on average."""
     dice = attack + defense
     require("outcomes", attack * (defense + 1) * dice // 2 + 4 * dice**2, what)
 
 
 def _axes(attack: int, defense: int) -> tuple[range, range]:
-    _foresee(attack, defense, "This grid")
+    _refuse_if_large(attack, defense, "This grid")
     return range(1, attack + 1), range(defense + 1)
 
 
-def _grid(tolls: Tolls, measure: Measure, attacks: range, defenses: range) -> Table:
+def _grid(measures_at: Measures, measure: Measure, attacks: range, defenses: range) -> Table:
     return Table.grid(
         "Mean wounds" if measure == "wounds" else "Chance to wound",
         ("Attack dice", attacks),
         ("Defense dice", defenses),
-        [[_measured(tolls(a, d), measure) for d in defenses] for a in attacks],
+        [[_measured(measures_at(a, d), measure) for d in defenses] for a in attacks],
         "number" if measure == "wounds" else "chance",
     )
 
@@ -93,11 +94,7 @@ def _setting(powers: Sequence[Power]) -> list[str]:
     lines = [wording.DICE, "Height and auras are already counted in the numbers of dice."]
     names = and_list([power.name for power in powers])
     where = f"The attack is a normal one, made from a place where {names} can act."
-    return lines + [where] * bool(powers)
-
-
-def _under(powers: Sequence[Power]) -> str:
-    return f" with {and_list([each.name for each in powers])}" * bool(powers)
+    return [*lines, where] if powers else lines
 
 
 @analysis("heroscape grid")
@@ -115,11 +112,14 @@ def grid(attack: Positive = 10, defense: Count = 9, *, power: Powers = None) -> 
     """
     attacks, defenses = _axes(attack, defense)
     powers = powers_named(power)
-    tolls = _tolls_under(powers)
-    chances, means = (_grid(tolls, by, attacks, defenses) for by in ("chance", "wounds"))
+    measures_at = _measures_under(powers)
+    chances, means = (_grid(measures_at, by, attacks, defenses) for by in ("chance", "wounds"))
     even = min(3, attacks[-1]), min(3, defenses[-1])
-    under = _under(powers)
-    figures = {"chance_to_wound": tolls(*even).chance, "mean_wounds": tolls(*even).wounds}
+    under = wording.with_powers(powers)
+    figures = {
+        "chance_to_wound": measures_at(*even).chance,
+        "mean_wounds": measures_at(*even).wounds,
+    }
     half = [Fraction(1, 2)]
     return Report(
         f"Heroscape: attack dice against defense dice{under}",
@@ -191,23 +191,25 @@ def magic(
         raise BadArgument("threshold", "For a chance, `threshold` runs up to 100%, such as 50%.")
     roster = Roster(cards)
     powers = powers_named(power, roster.own)
-    tolls = _tolls_under(powers)
+    measures_at = _measures_under(powers)
     most = max(MOST_DICE, attacks[-1], defenses[-1])
-    _foresee(most, most, "The search for these magic numbers")
+    _refuse_if_large(most, most, "The search for these magic numbers")
 
     def attack_for(defense: int, by: Measure = measure, line: Fraction = bar) -> int | None:
-        return _least(lambda dice: _measured(tolls(dice, defense), by) > line, 1, most)
+        return _least(lambda dice: _measured(measures_at(dice, defense), by) > line, 1, most)
 
     def defense_for(attack: int) -> int | None:
-        return _least(lambda dice: _measured(tolls(attack, dice), measure) <= bar, 0, most)
+        return _least(lambda dice: _measured(measures_at(attack, dice), measure) <= bar, 0, most)
 
     def both(attack: int | None, defense: int | None) -> list[Cell]:
-        return [None, None] if attack is None or defense is None else [*tolls(attack, defense)]
+        return (
+            [None, None] if attack is None or defense is None else [*measures_at(attack, defense)]
+        )
 
     goal = f"a {wording.as_typed(bar)} chance to wound"
     if measure == "wounds":
         goal = f"{float(bar):g} {'wound' if bar == 1 else 'wounds'} on average"
-    under = _under(powers)
+    under = wording.with_powers(powers)
     measures = [Column("Mean wounds", "number", 3), Column("Chance to wound", "chance")]
     kroc = Column(f"Least attack over {wording.as_typed(cutoff)} to wound", "number")
     by_defense = Table(
@@ -226,15 +228,16 @@ def magic(
     equal = Table(
         "Kroc's rule: attack a squad figure with as many dice as it defends with",
         [Column("Dice each"), *measures, Column("Wounds wasted on one life", "number", 3)],
-        [[n, *both(n, n), tolls(n, n).wounds - tolls(n, n).chance] for n in attacks],
+        [[n, *both(n, n), measures_at(n, n).wounds - measures_at(n, n).chance] for n in attacks],
     )
     typical = [row for row in medians(roster.of_era(era)) if row.kind == "all"]
     against_medians = Table(
         "Magic numbers against the median card",
         [
             Column("Cards"),
-            *(Column(name, "number") for name in ("Median defense", "Magic attack")),
-            *(Column(name, "number") for name in ("Median attack", "Magic defense")),
+            *wording.number_columns(
+                "Median defense", "Magic attack", "Median attack", "Magic defense"
+            ),
         ],
         [
             [m.reach, m.defense, attack_for(m.defense), m.attack, defense_for(m.attack)]
@@ -249,9 +252,9 @@ def magic(
         return f"more than {most}" if dice is None else str(dice)
 
     usual, strong, blow = min(3, defense), min(7, defense), min(3, attack)
-    also = f", and {said(attack_for(strong))} against defense {strong}" * (strong > usual)
+    also = f", and {said(attack_for(strong))} against defense {strong}" if strong > usual else ""
 
-    table = _grid(tolls, measure, attacks, defenses)
+    table = _grid(measures_at, measure, attacks, defenses)
     return Report(
         f"Heroscape: magic numbers{under}",
         f"To pass {goal}{under} takes attack {said(attack_for(usual))} against defense {usual}"
@@ -285,14 +288,14 @@ def magic(
 def _against_powers(cutoff: Fraction) -> Table:
     rows: list[list[Cell]] = []
     for name, defense in KROCS_POWERS.items():
-        tolls = _tolls_under(powers_named([name]))
-        chances = ((dice, tolls(dice, defense).chance) for dice in range(1, MOST_DICE + 1))
+        measures_at = _measures_under(powers_named([name]))
+        chances = ((dice, measures_at(dice, defense).chance) for dice in range(1, MOST_DICE + 1))
         least, chance = next((pair for pair in chances if pair[1] > cutoff), (None, None))
         best = [
-            max((1, 3), key=lambda dice: _measured(tolls(dice, defense), by) / dice)
+            max((1, 3), key=lambda dice: _measured(measures_at(dice, defense), by) / dice)
             for by in ("chance", "wounds")
         ]
-        tied = tolls(3, defense).wounds == 3 * tolls(1, defense).wounds
+        tied = measures_at(3, defense).wounds == 3 * measures_at(1, defense).wounds
         kills, total = (f"{9 // dice}x{dice}" for dice in best)
         rows.append([name, defense, least, chance, kills, "either" if tied else total])
     return Table(

@@ -3,27 +3,34 @@
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
-from oddsmith.games.heroscape import Card, Power, Roster, Side
-from oddsmith.games.heroscape.cards.mechanics import Effect, Idle, Save
-from oddsmith.games.heroscape.fighters import UNMODELLED, Fighter, SideState, face_off
-from oddsmith.games.heroscape.turns import dice_named
+from oddsmith.games.heroscape import Card, Power, Roster, Side, Stack
+from oddsmith.games.heroscape.armies.friends import Army
+from oddsmith.games.heroscape.cards.mechanics import Effect, Idle
+from oddsmith.games.heroscape.dice import dice_named
+from oddsmith.games.heroscape.fighters import Fighter, face_off
+from oddsmith.games.heroscape.sides import UNMODELLED, SideState
 from oddsmith.report import Column, Table, and_list, counted
 
 DICE = "An attack die shows a skull half of the time, and a defense die a shield a third."
+ORDERS = {
+    "initiative": "Each round has three turns a side, and a fresh d20 roll for who starts it.",
+    "alternate": "The sides take turns in strict alternation, and the first card starts.",
+}
+STANDING = (
+    "Nobody moves. A turn activates one card's worth of figures, and every one of them can attack."
+)
 _MOST_REMARKS = 5
 
 
-def side_names(first: Side, second: Side) -> tuple[str, str]:
+def with_powers(powers: Sequence[Power]) -> str:
+    """The words " with Tough and Stealth Dodge", or none if there are no powers."""
+    return f" with {and_list([power.name for power in powers])}" if powers else ""
+
+
+def side_names(first: Stack | Army, second: Stack | Army) -> tuple[str, str]:
     """A name for each side that tells it from the other."""
-    one, other = str(first.stack), str(second.stack)
+    one, other = str(first), str(second)
     return (f"{one} (first)", f"{other} (second)") if one == other else (one, other)
-
-
-def best_play(fighters: Iterable[Fighter]) -> str:
-    """How a headline begins. A rule, not best play, picks between a save and the dice."""
-    saves = (e for fighter in fighters for e in fighter.effects if isinstance(e, Save))
-    ruled = sorted({save.power for save in saves if save.instead_of_defense})
-    return "With best play" + (f" except for a fixed rule for {and_list(ruled)}" if ruled else "")
 
 
 def apart(distance: int) -> str:
@@ -47,15 +54,17 @@ def circumstances(side: Side, name: str) -> list[str]:
         f"{name} is always within {ally.name}'s {ally.auras[0].power}; the ally does nothing else."
         for ally in side.allies
     ]
-    return lines + [f"{name} starts with {counted(side.wounds, 'wound')}."] * bool(side.wounds)
+    if side.wounds:
+        lines.append(f"{name} starts with {counted(side.wounds, 'wound')}.")
+    return lines
 
 
-def standing(card: Card, force: SideState) -> str:
+def standing(card: Card, side: SideState) -> str:
     """What is left of a side: "2 figures", "3 life" or both."""
-    figures, life = counted(len(force.lives), "figure"), f"{sum(force.lives)} life"
+    figures, life = counted(len(side.lives), "figure"), f"{sum(side.lives)} life"
     if card.life == 1:
         return figures
-    return life if card.figures == len(force.lives) == 1 else f"{figures}, {life}"
+    return life if card.figures == len(side.lives) == 1 else f"{figures}, {life}"
 
 
 def omissions(sides: Sequence[Side]) -> list[str]:
@@ -69,7 +78,7 @@ def omissions(sides: Sequence[Side]) -> list[str]:
     if names:
         return [f"Left out on request: {and_list(list(names), most=20)}."]
     asked = any(UNMODELLED in side.without for side in sides)
-    return ["Every power of these cards is modelled, so none is left out."] * asked
+    return ["Every power of these cards is modelled, so none is left out."] if asked else []
 
 
 def _left_out(power: Power, side: Side) -> bool:
@@ -115,14 +124,16 @@ def powers_table(
             else:
                 part = f"idle: {why_idle(power) or 'its conditions are not met here'}"
             rows.append([name, power.name, part])
-    return [Table("Powers", [Column("Card"), Column("Power"), Column("Here")], rows)] * bool(rows)
+    return (
+        [Table("Powers", [Column("Card"), Column("Power"), Column("Here")], rows)] if rows else []
+    )
 
 
 def file_notes(roster: Roster) -> list[str]:
     """Say which of the user's own cards a question used."""
     if used := [card.name for card in roster.own if card in roster.looked_up]:
         return [f"From your card file: {and_list(used)}."]
-    return ["No card from your card file takes part in this question."] * bool(roster.own)
+    return ["No card from your card file takes part in this question."] if roster.own else []
 
 
 def file_warnings(roster: Roster) -> list[str]:
@@ -150,7 +161,7 @@ def which_cards(names: Iterable[str] | None, era: str | None) -> list[str]:
     if names:
         return unused("the cards are named", era=era)
     words = {"all": "those of every era", "own": "your own"}.get(era or "", f"the {era} ones")
-    return [f"The cards are {words}."] * bool(era)
+    return [f"The cards are {words}."] if era else []
 
 
 def as_typed(share: Fraction) -> str:
@@ -161,3 +172,8 @@ def as_typed(share: Fraction) -> str:
 def pricing(repriced: bool) -> str:
     """Which points are used."""
     return "Points are as repriced by April 2026." if repriced else "Points are as first printed."
+
+
+def number_columns(*names: str) -> list[Column]:
+    """A column of plain numbers under each name."""
+    return [Column(name, "number") for name in names]

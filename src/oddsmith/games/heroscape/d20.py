@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from oddsmith.core import Dist
 from oddsmith.games.heroscape.cards.mechanics import Dice, Roll, Row, Save
 from oddsmith.games.heroscape.dice import on_d20
-from oddsmith.games.heroscape.fighters import DOOMED, EVERY, Fighter, SideState, attack_count
+from oddsmith.games.heroscape.fighters import Fighter, attack_count
+from oddsmith.games.heroscape.sides import DOOMED, EVERY, SideState
 
 NOTHING = Row()
 SNARED = "Snared"  # One marker for each figure that attacks with a die less in its charge.
@@ -36,7 +37,8 @@ def rows_of(table: Roll, bonus: int) -> Dist[Row] | Row:
         next((row for row in reversed(table.rows) if row.roll <= max(1, face + bonus)), NOTHING)
         for face in range(1, 21)
     )
-    rows = on_d20(21 - table.first + bonus if table.first > 1 else 20, Dist(reached), NOTHING)
+    passing = 21 - table.first + bonus if table.first > 1 else 20  # Some need a first d20.
+    rows = on_d20(passing, Dist(reached), NOTHING)
     return rows if len(rows.weights) > 1 else next(iter(rows.weights))
 
 
@@ -99,11 +101,10 @@ def set_off(fighter: Fighter, timing: str, occasion: frozenset[str], state: Any,
             lambda after: now._replace(me=after.me, foe=after.foe),
         )
 
-    if count > 0:
-        for earlier in range(count):
-            for table in fighter.tables(timing, occasion):
-                if not (earlier and table.first_kill):
-                    state = then(state, rolled(table))
+    for earlier in range(count):
+        for table in fighter.tables(timing, occasion):
+            if not (earlier and table.first_kill):
+                state = then(state, rolled(table))
     return state
 
 
@@ -121,6 +122,7 @@ def enemy_sets_off(
 
 
 def _apply(fighter: Fighter, table: Roll, row: Row, before: Rolled) -> Any:
+    """What one row does to both sides, and then any further roll that its wound earns."""
     if row is NOTHING:
         return before
     lasting = (row,) if row.boosts or row.stop or row.turn else ()
@@ -148,7 +150,7 @@ def _own_side(fighter: Fighter, table: Roll, row: Row, me: SideState) -> SideSta
         return me._replace(lives=())
     if row.heal:
         healed = -1 if table.first_kill else 0  # The killer, or else the most wounded figure.
-        me = me.hurt(healed, -min(row.heal, fighter.card.life - me.lives[healed]))
+        me = me.healed(healed, min(row.heal, fighter.card.life - me.lives[healed]))
     if row.revive:
         me = fighter.revived(me)
     if row.marker and me.marks.count(table.power) < _marker_limit(fighter, table.power):
@@ -157,7 +159,7 @@ def _own_side(fighter: Fighter, table: Roll, row: Row, me: SideState) -> SideSta
         me = me.marked(row.veil)
     if row.hurt:
         me = me.hurt(-1, row.hurt)
-    return me.hurt(0, EVERY) if row.sacrifice and me.lives else me
+    return me.destroyed(0) if row.sacrifice and me.lives else me
 
 
 def _marker_limit(fighter: Fighter, power: str) -> int:
@@ -178,14 +180,16 @@ def _enemy_side(fighter: Fighter, table: Roll, row: Row, foe: SideState, target:
     def strike(figure: int, wounds: int, destroys: bool) -> Any:
         def rule(now: SideState) -> Any:
             if destroys and figure < len(now.lives):
-                return now.hurt(figure, EVERY)
+                return now.destroyed(figure)
             return unblockable(fighter.enemy, now, figure, wounds)
 
         return rule
 
     # From the back, so that a figure's death does not renumber those still to be struck.
-    result = then(result, strike(target + 1 if target < EVERY else 0, row.splash, False))
-    caught = fighter.group(table.blast, foe) if table.blast else 1
-    for figure in reversed(range(target, target + caught)):
-        result = then(result, strike(figure, row.wounds, row.destroys))
+    if row.splash:  # A `target` of EVERY has already fallen.
+        result = then(result, strike(target + 1 if target < EVERY else 0, row.splash, False))
+    if row.wounds or row.destroys:
+        caught = fighter.group(table.blast, foe) if table.blast else 1
+        for figure in reversed(range(target, target + caught)):
+            result = then(result, strike(figure, row.wounds, row.destroys))
     return result

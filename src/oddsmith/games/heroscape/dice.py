@@ -1,14 +1,15 @@
-"""One roll of attack dice against the defense dice of the figures that it hits."""
+"""The dice: one attack roll against the defense of each figure that it hits, and the d20."""
 
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import lcm
 from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.budget import require, tick
-from oddsmith.core import Dist
+from oddsmith.core import Dist, d
 from oddsmith.games.heroscape.cards.mechanics import Again, Save
 
+# A combat die has three skulls, two shields and one other face.
 SKULL = Dist({1: 3, 0: 3})
 SHIELD = Dist({1: 2, 0: 4})
 REROLLED_SHIELD = Dist({1: 5, 0: 4})  # 1/3 + 2/3 * 1/3
@@ -21,6 +22,11 @@ def wounds(attack: int, defense: int) -> Dist[int]:
     Fraction(3, 4)
     """
     return (attack @ SKULL - defense @ SHIELD).clip(low=0)
+
+
+def dice_named(count: int) -> str:
+    """A number of dice in words."""
+    return "1 die" if count == 1 else f"{count} dice"
 
 
 class AttackRoll(NamedTuple):
@@ -75,6 +81,12 @@ def on_d20(faces: int, success: Any, failure: Any) -> Dist[Any]:
     """One result on so many faces of a d20, and another on the rest."""
     faces = max(0, min(20, faces))
     return Dist.mix([(success, faces), (failure, 20 - faces)])
+
+
+@cache
+def wins_initiative(edge: int) -> Dist[bool]:
+    """Whether a d20 with a bonus of `edge` beats the other player's; a tie is rolled again."""
+    return (d(20) + edge - d(20)).given(bool) > 0
 
 
 @lru_cache(maxsize=4096)
@@ -175,12 +187,15 @@ def _by_margin(margin: int, defense: DefenseRoll) -> Hit:
 
 @lru_cache(maxsize=4096)
 def _defend(hits: int, perfect: str | None, defense: DefenseRoll) -> Dist[Hit]:
+    """What some hits do to one figure: first its shields, and then each of its saves."""
+
     def blocked(shields: int) -> Hit:
         margin = hits - shields * defense.worth - defense.automatic
         if defense.clashes and not margin:
             return Hit(clash=True)
-        capped = shields and defense.cap is not None
-        return _by_margin(min(margin, defense.cap or 0) if capped else margin, defense)
+        if shields and defense.cap is not None:  # As with Stealth Dodge.
+            margin = min(margin, defense.cap)
+        return _by_margin(margin, defense)
 
     if perfect:
         result = Dist([Hit(slain=True) if perfect == "destroys" else Hit(hits)])
@@ -199,7 +214,7 @@ def _defend(hits: int, perfect: str | None, defense: DefenseRoll) -> Dist[Hit]:
 
 def _saved(result: Dist[Hit], save: Save, faces: int, hits: int) -> Dist[Hit]:
     def attempt(hit: Hit) -> Dist[Hit] | Hit:
-        needed = hits and not hit.saved_by if save.before_defense else hit.wounds
+        needed = (hits and not hit.saved_by) if save.before_defense else hit.wounds
         return on_d20(faces, Hit(saved_by=save), hit) if needed else hit
 
     return result.map(attempt)

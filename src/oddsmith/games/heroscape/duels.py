@@ -7,14 +7,16 @@ from functools import cache, lru_cache, partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from oddsmith.budget import require
-from oddsmith.core import Dist, d
+from oddsmith.core import Dist
 from oddsmith.errors import BadArgument, OddsError, TooLarge
-from oddsmith.games.heroscape.attacks import TurnState
+from oddsmith.games.heroscape.attack_dice import TurnState
 from oddsmith.games.heroscape.cards.mechanics import Roll
-from oddsmith.games.heroscape.fighters import Side, SideState, face_off, ranges, usual_distance
+from oddsmith.games.heroscape.dice import wins_initiative
+from oddsmith.games.heroscape.fighters import face_off
+from oddsmith.games.heroscape.positions import ranges, usual_distance
 from oddsmith.games.heroscape.reserves import Reserves
-from oddsmith.games.heroscape.standoffs import Stalemate as Stalemate
-from oddsmith.games.heroscape.standoffs import needless_risks, refuse_standoff
+from oddsmith.games.heroscape.sides import Side, SideState
+from oddsmith.games.heroscape.standoffs import Stalemate, needless_risks, refuse_standoff
 from oddsmith.games.heroscape.steps import Moment, Step
 from oddsmith.games.heroscape.turns import Turn
 from oddsmith.solver import Choice, Decision, End, Endless, Midturn, Rounds
@@ -119,10 +121,11 @@ class Duel:
         return letter
 
     def _order(self) -> Dist[str] | str:
-        """Three turns a side; the higher d20 starts the round, and a tie is rolled again."""
+        """Three turns a side, starting with the winner of the initiative."""
         if self.order == "alternate":
             return "ABABAB" if self.renewed else "AB"
-        return _initiative(self.fighters[0].initiative - self.fighters[1].initiative)
+        edge = self.fighters[0].initiative - self.fighters[1].initiative
+        return wins_initiative(edge).map(lambda first: "ABABAB" if first else "BABABA")
 
     def _renew(self, position: Position) -> Position:
         """As a round begins, the markers that last a round come off."""
@@ -204,12 +207,6 @@ class Duel:
         with self._or_stalemate():
             for each in self.game.decisions(player):
                 yield each._replace(state=question(each.turns[0], each.state))
-
-
-@cache
-def _initiative(edge: int) -> Dist[str]:
-    margin = (d(20) + edge - d(20)).given(bool)
-    return margin.map(lambda lead: "ABABAB" if lead > 0 else "BABABA")
 
 
 @lru_cache(maxsize=4096)

@@ -1,12 +1,12 @@
-"""Two cards set against each other: where they stand, and which of their powers are in play."""
+"""One side set against another: the attacks that it can make, and its powers that are in play."""
 
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
-from typing import Literal, NamedTuple, TypeVar, get_args
+from collections.abc import Iterable, Sequence
+from typing import Literal, TypeVar
 
-from oddsmith.errors import BadArgument, OddsError, TooLarge
-from oddsmith.games.heroscape.cards.card import Card, plain
+from oddsmith.errors import BadArgument, OddsError
+from oddsmith.games.heroscape.cards.effects import gives_life_back
 from oddsmith.games.heroscape.cards.mechanics import (
+    IN_OWN_TURN,
     Attacks,
     Blinds,
     Bonus,
@@ -16,75 +16,18 @@ from oddsmith.games.heroscape.cards.mechanics import (
     Hold,
     Idle,
     Lingers,
-    Place,
     Roll,
     Shared,
     Special,
     Steadfast,
     Unmodelled,
 )
-from oddsmith.games.heroscape.cards.roster import Stack
-from oddsmith.games.heroscape.order_markers import EACH_ROUND, LINGERING, OrderMarkers
+from oddsmith.games.heroscape.order_markers import EACH_ROUND, OrderMarkers
+from oddsmith.games.heroscape.positions import effects_at, meets, unblinded
+from oddsmith.games.heroscape.sides import EVERY, UNMODELLED, Side, SideState
 
 Kind = TypeVar("Kind", bound=Effect)
 NORMAL = "Normal attack"
-PLACES = frozenset(get_args(Place))
-UNMODELLED = "unmodelled"  # In `without`, this stands for every power that is not modelled.
-MOST_FIGURES = 200  # Eight times a usual army.
-EVERY = 999  # More figures than any side fields, and more life than any figure has.
-DOOMED = "Doomed"  # The mark of a figure that lingers with wounds enough to destroy it.
-
-
-class Side(NamedTuple):
-    """What one player brings; `height` is in dice, and `without` names powers to leave out."""
-
-    stack: Stack
-    height: int = 0
-    allies: Sequence[Card] = ()
-    wounds: int = 0
-    closing: bool = False
-    without: frozenset[str] = frozenset()
-
-
-class SideState(NamedTuple):
-    """What changes about a side: the life left in each figure, least first, and its markers.
-
-    Where figures share their life, one of them holds it all and the others have 0.
-    """
-
-    lives: tuple[int, ...]
-    marks: tuple[str, ...] = ()
-    charging: bool = False
-
-    def life(self, figure: int) -> int:
-        """The wounds that would destroy one figure."""
-        return self.lives[figure] or sum(self.lives)
-
-    def hurt(self, figure: int, wounds: int) -> "SideState":
-        """After one figure takes wounds; those past its life are lost."""
-        lives = list(self.lives)
-        if 0 in lives:
-            shared = sum(lives) - (0 if wounds == EVERY else wounds)
-            others = (0,) * (len(lives) - 1 - (wounds == EVERY))
-            return self._replace(lives=(shared, *others) if shared > 0 else ())
-        lives[figure] -= wounds
-        if lives[figure] <= 0:
-            if LINGERING in self.marks and wounds != EVERY:
-                return self.unmarked({DOOMED}).marked(DOOMED)
-            del lives[figure]
-        return SideState(tuple(lives), self.marks, self.charging)
-
-    def weakest_first(self) -> "SideState":
-        """With the most wounded figure in front again, where attacks fall."""
-        return SideState(tuple(sorted(self.lives)), self.marks, self.charging)
-
-    def marked(self, power: str) -> "SideState":
-        """With one more marker of a power."""
-        return SideState(self.lives, tuple(sorted((*self.marks, power))), self.charging)
-
-    def unmarked(self, powers: Container[str]) -> "SideState":
-        """Without any marker of these powers."""
-        return self._replace(marks=tuple(mark for mark in self.marks if mark not in powers))
 
 
 class Fighter:
@@ -96,16 +39,16 @@ class Fighter:
         self.side, self.card, self.figures = side, side.stack.card, side.stack.figures
         self.distance, self.caught = distance, caught
         self.height = max(0, side.height - foe.height)
-        theirs = _effects_at(foe, side, distance)
+        theirs = effects_at(foe, side, distance)
         opposed = set(map(type, theirs))
-        self.effects = _effects_at(side, foe, distance, Hold in opposed)
+        self.effects = effects_at(side, foe, distance, Hold in opposed)
         if Steadfast in opposed:
             self.effects = [e for e in self.effects if not (isinstance(e, Roll) and e.captures)]
         kinds = set(map(type, self.effects))
         if Blinds in kinds or Blinds in opposed:
             self.effects, theirs = (
-                _unblinded(self.effects, theirs),
-                _unblinded(theirs, self.effects),
+                unblinded(self.effects, theirs),
+                unblinded(theirs, self.effects),
             )
         self.lingers, self.shares_life = Lingers in kinds, Shared in kinds
         if self.lingers or self.shares_life:
@@ -118,6 +61,7 @@ class Fighter:
         self.d20 = sum(bonus.d20 for bonus in bonuses)
         self.d20 += sum(e.foe_d20 for e in theirs if isinstance(e, Bonus))
         self.normal = self.normal_attack([e for e in self.effects if type(e) is Attacks])
+        self._timings = {e.timing for e in self.effects if isinstance(e, Roll)}
         self._acting: dict[tuple[type, frozenset[str]], list[Effect]] = {}
         self.reach = self.reach_when(frozenset(["charging" if side.closing else "standing"]))
 
@@ -131,10 +75,10 @@ class Fighter:
             raise OddsError(
                 f"{card.name} has {card.life} life, so {self.side.wounds} wounds would destroy it."
             )
-        rows = [row for e in self.effects if isinstance(e, Roll) for row in e.rows]
-        recovers = any(row.heal or row.revive for row in rows)
-        recovers |= any(getattr(e, "revives", False) for e in self.effects)
-        if recovers or (self.figures if self.lingers else copies) > 1:
+        if (
+            any(map(gives_life_back, self.effects))
+            or (self.figures if self.lingers else copies) > 1
+        ):
             self.lingers = self.shares_life = False
             self.effects = [
                 Unmodelled(power=e.power) if isinstance(e, Lingers | Shared) else e
@@ -164,9 +108,9 @@ class Fighter:
     def weapons(self) -> list[Special | Roll]:
         """Each attack and power with which it can harm the enemy, turn after turn, from here."""
         standing = frozenset(["standing", "boosted", "unboosted"])
-        attacks = [self.normal] * (self.distance <= self.reach_when(standing))
+        attacks = [self.normal] if self.distance <= self.reach_when(standing) else []
         attacks += filter(self.can_ready, self.acting(Special, standing))
-        tables = [t for when in ("before", "instead", "after") for t in self.tables(when, standing)]
+        tables = [t for when in IN_OWN_TURN for t in self.tables(when, standing)]
         return [
             *(attack for attack in attacks if not self.barred_by(attack)),
             *(table for table in tables if table.harms_foe),
@@ -211,6 +155,8 @@ class Fighter:
 
     def tables(self, timing: str, occasion: frozenset[str]) -> list[Roll]:
         """The d20 tables that are rolled at one point of a turn."""
+        if timing not in self._timings:
+            return []
         return [table for table in self.acting(Roll, occasion) if table.timing == timing]
 
     def group(self, group: Group, foe: SideState) -> int:
@@ -237,13 +183,13 @@ class Fighter:
     @property
     def assumptions(self) -> list[str]:
         """What a duel takes for granted in order to play this side's powers."""
-        lines = {f"{e.power}: {e.assumes}": None for e in self.in_play() if e.assumes}
+        lines = [f"{e.power}: {e.assumes}" for e in self.in_play() if e.assumes]
         if self.orders.at_stake:
-            lines[
+            lines.append(
                 f"All four order markers are on {self.card.name}, and both players know which "
                 "of them are left."
-            ] = None
-        return list(lines)
+            )
+        return list(dict.fromkeys(lines))
 
     def refuse_unmodelled(
         self, *parts: Literal["turn", "attack", "defense"], switch: str = ""
@@ -259,16 +205,20 @@ class Fighter:
         }
         if missing:
             names, are = " and ".join(missing), "are" if len(missing) > 1 else "is"
-            each = " ".join(f'`without` "{name}"' for name in missing)
-            raise NotModelled(
-                switch or "without",
-                f"{self.card.name}'s {names} would act here, and {are} not modelled. "
-                f"To get an answer that leaves that out, add {f'`{switch}`' if switch else each}.",
-            )
+            cause = f"{self.card.name}'s {names} would act here, and {are} not modelled."
+            raise not_modelled(cause, missing, switch)
 
 
 class NotModelled(BadArgument):
     """A power that is not modelled would act in the question asked."""
+
+
+def not_modelled(cause: str, powers: Iterable[str], switch: str = "") -> NotModelled:
+    """A refusal that says how to leave the powers out: by a `switch`, or else one by one."""
+    fix = f"`{switch}`" if switch else " ".join(f'`without` "{name}"' for name in powers)
+    return NotModelled(
+        switch or "without", f"{cause} To get an answer that leaves that out, add {fix}."
+    )
 
 
 def attack_count(attacks: Attacks | Roll) -> int:
@@ -276,93 +226,10 @@ def attack_count(attacks: Attacks | Roll) -> int:
     return attacks.times or (EVERY if attacks.among else 1)
 
 
-def meets(effect: Effect, occasion: frozenset[str]) -> bool:
-    """Whether an occasion, which names the attack being made, meets an effect's conditions."""
-    needed = (effect.power if word == "this attack" else word for word in effect.when)
-    return all(word in occasion or word in PLACES for word in needed)
-
-
-def _effects_at(side: Side, foe: Side, distance: int, held: bool = False) -> list[Effect]:
-    """The effects of a side that can act on this foe from where the two stand."""
-    place = {"adjacent" if distance == 1 else "at range"}
-    lead = side.height - foe.height
-    place.add("higher" if lead > 0 else "lower" if lead else "level")
-    place.update(["out of range"] if distance > side.stack.card.range else [])
-    place.update(["stacked"] if side.stack.figures > 1 else [])
-    place.update([] if held else ["unheld"])
-    return [
-        effect
-        for effect in effects_against(side, foe)
-        if PLACES.intersection(effect.when) <= place
-        and effect.beyond < distance <= (effect.range or distance)
-    ]
-
-
-def _unblinded(effects: list[Effect], theirs: list[Effect]) -> list[Effect]:
-    """A side's own effects that the foe does not blind, and the auras on it."""
-    blinded = {plain(name) for e in theirs if isinstance(e, Blinds) for name in e.powers}
-    return [e for e in effects if e.helps is not None or plain(e.power) not in blinded]
-
-
-def _as_played(side: Side) -> Card:
-    """A side's card less the powers that are left out, which the foe's powers then cannot test."""
-    card, left_out = side.stack.card, {plain(name) for name in side.without}
-    kept = [power for power in card.powers if plain(power.name) not in left_out]
-    return card if len(kept) == len(card.powers) else replace(card, powers=kept)
-
-
-def effects_against(side: Side, foe: Side) -> Iterator[Effect]:
-    """A side's own effects and the auras on it, less those that this foe is proof against."""
-    card, left_out = side.stack.card, {plain(name) for name in side.without}
-    target = _as_played(foe)
-    for lent, owner in enumerate([card, *side.allies]):
-        for power in owner.powers:
-            if left_out and plain(power.name) in left_out:
-                continue
-            for effect in power.effects:
-                if (
-                    not (isinstance(effect, Unmodelled) and UNMODELLED in left_out)
-                    and (effect.helps is not None) == bool(lent)
-                    and card.has(effect.helps or ())
-                    and target.has(effect.against)
-                    and all(friend.has(effect.army) for friend in [card, *side.allies])
-                ):
-                    yield effect
-
-
-def ranges(side: Side, foe: Side) -> list[int]:
-    """The range of each attack and power of a side that reaches past an adjacent figure."""
-    further = sum(e.reach for e in _effects_at(side, foe, 2) if isinstance(e, Bonus))
-    normal = side.stack.card.range + further
-    reaches = [normal, *(effect.range or 1 for effect in effects_against(side, foe))]
-    return [reach for reach in reaches if reach > 1]
-
-
-def shooting_distance(first: Side, second: Side) -> int:
-    """The furthest distance at which every ranged attack and power of both sides reaches."""
-    return min(ranges(first, second) + ranges(second, first), default=2)
-
-
-def usual_distance(first: Side, second: Side) -> int:
-    """At range if both cards have a range above 1, and otherwise adjacent."""
-    both_ranged = min(first.stack.card.range, second.stack.card.range) > 1
-    return shooting_distance(first, second) if both_ranged else 1
-
-
 def face_off(first: Side, second: Side, distance: int, caught: int = 2) -> tuple[Fighter, Fighter]:
     """Two sides, `distance` spaces apart, where a blast catches up to `caught` figures."""
-    _check(first)
-    _check(second)
+    first.check()
+    second.check()
     one, other = Fighter(first, second, distance, caught), Fighter(second, first, distance, caught)
     one.enemy, other.enemy = other, one
     return one, other
-
-
-def _check(side: Side) -> None:
-    card, copies = side.stack
-    if copies > 1 and card.rarity != "common":
-        raise OddsError(f"{card.name} is {card.rarity}, and only common cards stack. Field one.")
-    if side.wounds >= (life := side.stack.figures * card.life):
-        raise OddsError(f"{side.stack} has {life} life, so {side.wounds} wounds would destroy it.")
-    if side.stack.figures > MOST_FIGURES:
-        raise TooLarge(f"A side can field at most {MOST_FIGURES} figures. Field fewer.")

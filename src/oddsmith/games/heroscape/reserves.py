@@ -13,9 +13,19 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from oddsmith.core import Dist
-from oddsmith.games.heroscape.cards.mechanics import Attacks, Dice, Effect, Lingers, Roll, Save
-from oddsmith.games.heroscape.fighters import Fighter, SideState
+from oddsmith.games.heroscape.cards.effects import counted_per, gives_life_back
+from oddsmith.games.heroscape.cards.mechanics import (
+    IN_OWN_TURN,
+    Attacks,
+    Dice,
+    Effect,
+    Lingers,
+    Roll,
+    Save,
+)
+from oddsmith.games.heroscape.fighters import Fighter
 from oddsmith.games.heroscape.order_markers import LOST, TURN
+from oddsmith.games.heroscape.sides import SideState
 from oddsmith.games.heroscape.steps import Moment
 from oddsmith.games.heroscape.turns import Turn
 
@@ -51,11 +61,11 @@ class Reserves:
         """As `Turn.play`, with each moment that it reaches made into `then(*moment)`."""
         me, foe, todo, so_far = moment
         my_marks: tuple[str, ...] = ()
-        their_marks = my_marks
+        their_marks: tuple[str, ...] = ()
         if self._ignores_orders and not any(getattr(step.power, "discards", 0) for step in todo):
             (me, my_marks), (foe, their_marks) = _without_orders(me), _without_orders(foe)
         (my_squad, their_squad), kept, enough = self._squads, self._kept, self._enough
-        while True:
+        while True:  # `mine` and `theirs` are the life set aside.
             mine, theirs = max(0, sum(me.lives) - kept[0]), max(0, sum(foe.lives) - kept[1])
             less = _plus(me, -mine, my_squad), _plus(foe, -theirs, their_squad), todo, so_far
             result, least = self._played.get(less) or self._play(Moment(*less))
@@ -92,8 +102,10 @@ class Reserves:
 def _plus(side: SideState, life: int, squad: bool, marks: tuple[str, ...] = ()) -> SideState:
     """A side with more or less life, which a `squad` has as figures, and with more marks."""
     total = sum(side.lives) + life
-    lives = side.lives if not life else (1,) * total if squad else (total,)
-    return SideState(lives, tuple(sorted(side.marks + marks)), side.charging)
+    lives = (1,) * total if squad else (total,)
+    return SideState(
+        lives if life else side.lives, tuple(sorted(side.marks + marks)), side.charging
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -106,7 +118,7 @@ def _reads_orders(effect: Effect) -> bool:
     """Whether an effect looks at order markers, other than to take one before the attack."""
     if isinstance(effect, Roll):
         return effect.reveals_x or (effect.discards and effect.timing != "before")
-    return isinstance(effect, Lingers) or "order marker" in str(getattr(effect, "per", ""))
+    return isinstance(effect, Lingers) or "order marker" in counted_per(effect)
 
 
 def _enough(fighter: Fighter, own: list[Effect], others: list[Effect], moving: bool) -> int:
@@ -135,7 +147,7 @@ def _acts_out_of_turn(effect: Effect) -> bool:
     if isinstance(effect, Dice):
         return bool(effect.defense or effect.foe_attack)
     if isinstance(effect, Roll):
-        return effect.timing not in ("before", "instead", "after")
+        return effect.timing not in IN_OWN_TURN
     return not isinstance(effect, Attacks)
 
 
@@ -143,8 +155,9 @@ def _counts_own_life(effect: Effect) -> bool:
     if isinstance(effect, Dice):
         return effect.per not in _NOT_LIFE + _OF_THE_FOE
     if isinstance(effect, Roll):
-        recovers = any(row.heal or row.revive for row in effect.rows)
-        return recovers or bool(effect.wounded or effect.least_figures or effect.takes)
+        return gives_life_back(effect) or bool(
+            effect.wounded or effect.least_figures or effect.takes
+        )
     if isinstance(effect, Save):
         return effect.revives or effect.instead_of_defense
     return isinstance(effect, Attacks) and effect.fewer_per_wound

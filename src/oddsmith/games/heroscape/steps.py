@@ -7,26 +7,27 @@ from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 from oddsmith.core import Dist
-from oddsmith.games.heroscape.attacks import TurnState
-from oddsmith.games.heroscape.fighters import SideState
+from oddsmith.games.heroscape.attack_dice import TurnState
+from oddsmith.games.heroscape.sides import SideState
 
 
 class Step(NamedTuple):
     """One thing still to do in a turn.
 
-    `actor` counts the figures that have yet to act, this one among them. An attack has `left`
-    attacks or dice to make, on `room` more figures, sparing the first `target` that it has hit.
-    It has `made` so many already, which is counted only for a power that asks.
+    `do` names its rule, one of those at the foot of `turns.Turn`.
     """
 
     do: str
     power: Any = None
-    actor: int = 0
-    left: int = 0
-    room: int = 0
-    target: int = 0
-    dice: int = 0
-    made: int = 0
+    actor: int = 0  # The figures that have yet to act, this one among them.
+    # For a series of attacks:
+    left: int = 0  # The attacks still to make, or the dice left in a budget.
+    room: int = 0  # How many more figures it can reach; 0 if it may hit one figure again.
+    target: int = 0  # How many figures it has hit, and must now spare.
+    dice: int = 0  # The dice picked for the next attack, once they are picked.
+    made: int = 0  # The attacks so far, counted only for a power that asks.
+    # For a figure that picks its attack:
+    first: bool = False  # No other has acted yet, so it may commit the whole squad.
 
 
 class Moment(NamedTuple):

@@ -8,10 +8,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from oddsmith.budget import require
 from oddsmith.core import Dist, P
-from oddsmith.games.heroscape.attacks import Attack, Blow, TurnState, stance
+from oddsmith.games.heroscape.attack_dice import TurnState, stance
+from oddsmith.games.heroscape.attacks import Attack, Blow
 from oddsmith.games.heroscape.cards.card import Card, Power
 from oddsmith.games.heroscape.cards.mechanics import Special
-from oddsmith.games.heroscape.fighters import EVERY, Fighter, SideState
+from oddsmith.games.heroscape.fighters import Fighter
+from oddsmith.games.heroscape.sides import EVERY, SideState
 from oddsmith.solver import Choice, End, Endless, Gain, Solution, solve
 
 Goal: TypeAlias = Literal["wounds", "kills", "destroy"]
@@ -31,7 +33,7 @@ def one_attack(
     fighter: Fighter, weapon: Special, dice: int, foe: SideState | None = None
 ) -> Dist[Blow]:
     """A first attack of the turn, on the enemy's most wounded figure."""
-    attack = Attack(fighter, weapon, stance(fighter.start, TurnState()))
+    attack = Attack(fighter, weapon, stance(fighter.start))
     return attack.make(dice, fighter.start, foe or fighter.enemy.start, TurnState())
 
 
@@ -59,7 +61,7 @@ class Splitter:
                 enemy = self.fighter.enemy
                 others = (0 if enemy.shares_life else enemy.card.life,) * (len(foe.lives) - 1)
                 return blow.foe._replace(lives=(*others, enemy.card.life))
-            return blow.foe._replace(lives=tuple(sorted(blow.foe.lives)))
+            return blow.foe.weakest_first()
 
         blows = one_attack(self.fighter, self.weapon, dice, foe)
         return Gain(blows.map(score).mean(), blows.map(left))
@@ -133,7 +135,7 @@ class Economy(NamedTuple):
 def economy(attacker: Fighter, mix: Dist[int]) -> Economy:
     """Points lost per attack (SPE), and the chance to outlast one (TBP), of the attacker's foe."""
     card, start = attacker.enemy.card, attacker.enemy.start
-    attack = Attack(attacker, attacker.normal, stance(attacker.start, TurnState()))
+    attack = Attack(attacker, attacker.normal, stance(attacker.start))
 
     @cache
     def attacked(foe: SideState) -> Dist[Blow]:

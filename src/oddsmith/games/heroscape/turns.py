@@ -8,18 +8,16 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from oddsmith.core import Dist
-from oddsmith.games.heroscape.attacks import Attack, Blow, TurnState, stance
+from oddsmith.games.heroscape.attack_dice import TurnState, stance
+from oddsmith.games.heroscape.attacks import Attack, Blow
+from oddsmith.games.heroscape.cards.effects import counted_per
 from oddsmith.games.heroscape.cards.mechanics import Attacks, Hide, Roll, Row, Special
 from oddsmith.games.heroscape.d20 import ANY_TIME, Rolled, enemy_sets_off, roll_table, then
-from oddsmith.games.heroscape.fighters import (
-    DOOMED,
-    NORMAL,
-    Fighter,
-    SideState,
-    attack_count,
-    meets,
-)
-from oddsmith.games.heroscape.order_markers import LINGERING, LOST, TURN, TURNS_A_ROUND
+from oddsmith.games.heroscape.dice import dice_named
+from oddsmith.games.heroscape.fighters import NORMAL, Fighter, attack_count
+from oddsmith.games.heroscape.order_markers import LINGERING, LOST_X, TURN, TURNS_A_ROUND
+from oddsmith.games.heroscape.positions import meets
+from oddsmith.games.heroscape.sides import DOOMED, SideState
 from oddsmith.games.heroscape.steps import (
     HIDDEN,
     OTHER_FOES,
@@ -47,7 +45,7 @@ class Turn(Stepper):
             [Step("offer", table) for table in tables if table.timing == timing]
             for timing in ("before", "after")
         )
-        self._closing = (Step("close"),) * (fighter.lingers or fighter.enemy.lingers)
+        self._closing = (Step("close"),) if fighter.lingers or fighter.enemy.lingers else ()
         if any(step.power.discards for step in before):
             before.append(PAUSE)  # The attacks go the same way whichever marker is lost.
         self.agenda = (*before, Step("activate"), *after, *self._closing)
@@ -55,10 +53,9 @@ class Turn(Stepper):
         self.specials = [effect for effect in fighter.effects if isinstance(effect, Special)]
         self.sweep = fighter.normal_attack([Attacks(among="engaged")])
         self.keeps_count = any(
-            getattr(effect, "per", None) in ("earlier attack", "earlier wound")
-            for effect in fighter.effects
+            counted_per(effect) in ("earlier attack", "earlier wound") for effect in fighter.effects
         ) or any(isinstance(each, Hide) and each.once_a_turn for each in fighter.enemy.effects)
-        self.counts_repeats = any(getattr(e, "per", None) == "repeat" for e in fighter.effects)
+        self.counts_repeats = any(counted_per(e) == "repeat" for e in fighter.effects)
         theirs = [effect for effect in fighter.enemy.effects if isinstance(effect, Roll)]
         self._turn_markers = {t.turn_marker for t in (*tables, *theirs) if t.once_a_turn}
         self._veils = {row.veil for table in tables for row in table.rows if row.veil}
@@ -91,8 +88,9 @@ class Turn(Stepper):
         if key not in self._weapons:
             fighter, posture = self.fighter, stance(moment.me, moment.so_far)
             sweeping = any(row.sweep for row in moment.so_far.boosts)
-            in_reach = fighter.distance <= fighter.reach_when(posture)
-            attacks = [self.sweep if sweeping else fighter.normal] * in_reach + self.specials
+            attacks = self.specials
+            if fighter.distance <= fighter.reach_when(posture):
+                attacks = [self.sweep if sweeping else fighter.normal, *attacks]
             self._weapons[key] = [w for w in attacks if not self._attack_with(w, moment).impossible]
         return [weapon for weapon in self._weapons[key] if not self._is_barred(weapon, moment)]
 
@@ -141,7 +139,7 @@ class Turn(Stepper):
         """Pick how many of the foe's wounds to take over, and then roll."""
         options: Options = {}
         for wounds in range(1, self._most_taken(step.power, moment) + 1):
-            me, foe = moment.me.hurt(-1, wounds), moment.foe.hurt(0, -wounds)
+            me, foe = moment.me.hurt(-1, wounds), moment.foe.healed(0, wounds)
             name = f"{step.power.power} for {wounds} wound{'s' * (wounds > 1)}"
             options[name] = onward(moment._replace(me=me, foe=foe), Step("roll", step.power))
         return options if len(options) > 1 else options.popitem()[1]
@@ -161,7 +159,7 @@ class Turn(Stepper):
                 return False
             if power.least_figures > len(moment.me.lives):
                 return False
-            if power.reveals_x and LOST[-1] in moment.me.marks:
+            if power.reveals_x and LOST_X in moment.me.marks:
                 return False
         return not power.when or meets(power, stance(moment.me, moment.so_far))
 
@@ -192,25 +190,25 @@ class Turn(Stepper):
                 return moment_of(fresh, rolled.foe, (PAUSE, *self.agenda), TurnState(barred))
             return moment_of(rolled.me, rolled.foe, todo, so_far)
 
-        def mourned(rolled: Rolled) -> Any:
+        def after_mishaps(rolled: Rolled) -> Any:
             lost = len(me.lives) - len(rolled.me.lives)
             return enemy_sets_off(self.fighter, "mishap", ANY_TIME, rolled, lost)
 
         times = self.fighter.card.life - me.life(-1) if table.takes else 1
         result = roll_table(self.fighter, table, me, moment.foe.weakest_first(), times=times)
         if self.fighter.enemy.tables("mishap", ANY_TIME):
-            result = then(result, mourned)
+            result = then(result, after_mishaps)
         return then(result, carry_on)
 
     def _activate(self, moment: Moment, _: Step) -> Any:
         """One turn activates at most one card's worth of figures."""
         most = max([self.fighter.card.figures, *(row.figures for row in moment.so_far.boosts)])
-        return onward(moment, Step("act", None, min(most, len(moment.me.lives)), left=1))
+        return onward(moment, Step("act", None, min(most, len(moment.me.lives)), first=True))
 
     def _act(self, moment: Moment, step: Step) -> Any:
         """One figure picks its attack; the first may instead commit the whole squad."""
         fighter, me, foe = self.fighter, moment.me, moment.foe
-        actor, first = min(step.actor, len(me.lives)), step.left
+        actor, first = min(step.actor, len(me.lives)), step.first
         others = [Step("act", None, actor - 1)] if actor > 1 else []
         options: Options = {}
         weapons = self.weapons(moment)
@@ -218,9 +216,10 @@ class Turn(Stepper):
             if not self._ready(weapon, moment):
                 continue
             spent = moment._replace(me=me.marked(weapon.power)) if weapon.uses else moment
-            if weapon.each:
-                volley = [self._series(weapon, who, moment) for who in range(actor, 0, -1)]
-                options |= {weapon.power: onward(spent, *volley)} if first else {}
+            if weapon.each:  # Every figure makes this attack, or none does.
+                if first:
+                    volley = [self._series(weapon, who, moment) for who in range(actor, 0, -1)]
+                    options[weapon.power] = onward(spent, *volley)
             elif weapon.with_normal and NORMAL in options:
                 # It adds to the normal attack, so alone it is of use only to one who holds back.
                 both = [self._series(each, actor, moment) for each in (weapons[0], weapon)]
@@ -234,14 +233,13 @@ class Turn(Stepper):
                 options |= {name: onward(spent, *steps, *others) for name, steps in orders.items()}
             elif weapon.together == 1:
                 options[weapon.power] = onward(spent, self._series(weapon, actor, moment), *others)
-            elif first and actor >= weapon.together:
+            elif first and actor >= weapon.together:  # One attack by the whole squad.
                 options[weapon.power] = onward(spent, self._series(weapon, actor, moment))
         for table in self.instead:
             futile = all(row.revive for row in table.rows) and len(me.lives) == fighter.figures
             if self._ready(table, moment) and (first or not table.each) and not futile:
-                options[table.power] = onward(
-                    moment, Step("roll", table), *others * (not table.each)
-                )
+                rest = [] if table.each else others
+                options[table.power] = onward(moment, Step("roll", table), *rest)
         if not options or (self.may_hold and self._risky(me, foe, moment)):
             options[HOLD] = onward(moment, *others)
         return options if len(options) > 1 else options.popitem()[1]
@@ -253,7 +251,8 @@ class Turn(Stepper):
         attack = self._attack_with(self.fighter.normal, moment)
         if any(hide.wounds for hide in attack.hides) or any(s.clash for s in attack.skulls):
             return True
-        return attack.dice(self.fighter.card.attack, me, foe, moment.so_far)[1][0].counters
+        _, (defense, *_) = attack.dice(self.fighter.card.attack, me, foe, moment.so_far)
+        return defense.counters
 
     def _series(self, weapon: Special, actor: int, moment: Moment) -> Step:
         """The step in which one figure makes all its attacks with a weapon."""
@@ -295,8 +294,8 @@ class Turn(Stepper):
             elif (can_go_on or blow.again) and step.room != 1 and not attacker_fell:
                 more = step._replace(
                     left=step.left if blow.again else left,
-                    room=step.room and step.room - 1,
-                    target=step.target + bool(step.room and not killed),
+                    room=max(0, step.room - 1),
+                    target=step.target + 1 if step.room and not killed else step.target,
                     dice=0,
                     made=min(step.made + 1, _MOST_COUNTED) if self.counts_repeats else 0,
                 )
@@ -329,17 +328,13 @@ class Turn(Stepper):
     }
 
 
-def dice_named(count: int) -> str:
-    """A number of dice in words."""
-    return "1 die" if count == 1 else f"{count} dice"
-
-
 def _without_attacks(todo: tuple[Step, ...]) -> tuple[Step, ...]:
     after = (step for step in todo if step.do == "offer" and step.power.timing == "after")
     return (*after, *_ending(todo))
 
 
 def _ending(todo: tuple[Step, ...]) -> tuple[Step, ...]:
+    """The steps that end a turn, however it is cut short."""
     return tuple(step for step in todo if step is OTHER_FOES or step.do == "close")
 
 

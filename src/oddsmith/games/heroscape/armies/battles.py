@@ -5,14 +5,16 @@ from fractions import Fraction
 from functools import cached_property, partial
 from operator import attrgetter
 
-from oddsmith.core import Dist, d
+from oddsmith.core import Dist
 from oddsmith.errors import OddsError, TooLarge
 from oddsmith.games.heroscape.armies.friends import Army
 from oddsmith.games.heroscape.armies.pairs import Pairs, Standing
 from oddsmith.games.heroscape.armies.turns import ArmyTurns
 from oddsmith.games.heroscape.cards.mechanics import Roll
+from oddsmith.games.heroscape.dice import wins_initiative
 from oddsmith.games.heroscape.duels import Order
-from oddsmith.games.heroscape.fighters import NotModelled, SideState
+from oddsmith.games.heroscape.fighters import not_modelled
+from oddsmith.games.heroscape.sides import SideState
 from oddsmith.solver import Endless, Skirmish
 
 
@@ -39,12 +41,8 @@ class ArmyBattle:
         self.pairs = pairs = Pairs(first, second, caught)
         for card, stack in enumerate(pairs.stacks):
             if missing := pairs.unplayed(card):
-                each = " ".join(f'`without` "{name}"' for name in missing)
-                raise NotModelled(
-                    "without",
-                    f"This battle cannot play {stack.card.name}'s {' and '.join(missing)}. "
-                    f"To get an answer that leaves that out, add {each}.",
-                )
+                cause = f"This battle cannot play {stack.card.name}'s {' and '.join(missing)}."
+                raise not_modelled(cause, missing)
         self.moves = ArmyTurns(pairs).moves
         self.fighters = [
             [pairs.fighter(card, foe, pairs.everyone) for foe in pairs.foes(card)]
@@ -62,8 +60,7 @@ class ArmyBattle:
             sum(self._initiative(card, standing) for card in cards if card in standing)
             for cards in self.pairs.cards
         )
-        margin = (d(20) + first - second - d(20)).given(bool)  # A tie is rolled again.
-        return margin.map(lambda lead: (0, 1) * 3 if lead > 0 else (1, 0) * 3)
+        return wins_initiative(first - second).map(lambda won: (0, 1) * 3 if won else (1, 0) * 3)
 
     def _initiative(self, card: int, standing: Standing) -> int:
         turns = (self.pairs.turn(card, foe, standing) for foe in self.pairs.targets(card, standing))

@@ -11,7 +11,7 @@ from oddsmith.games.heroscape.cards.card import Card, Power
 from oddsmith.games.heroscape.cards.mechanics import Effect, Idle, Roll
 from oddsmith.games.heroscape.cards.official import DATA, read_effect
 from oddsmith.games.heroscape.cards.roster import Stack
-from oddsmith.games.heroscape.fighters import Side
+from oddsmith.games.heroscape.sides import Side
 
 _NEEDS_A_BOARD = ("only moves figures", "needs terrain", "brings it onto the battlefield")
 

@@ -4,8 +4,11 @@ from collections.abc import Hashable, Iterator
 from functools import cache
 
 from oddsmith.games.heroscape.armies.friends import Army
+from oddsmith.games.heroscape.cards.effects import counted_per
 from oddsmith.games.heroscape.cards.mechanics import Effect, Lingers, Roll, Unmodelled
-from oddsmith.games.heroscape.fighters import Fighter, Side, face_off, usual_distance
+from oddsmith.games.heroscape.fighters import Fighter, face_off
+from oddsmith.games.heroscape.positions import usual_distance
+from oddsmith.games.heroscape.sides import Side
 from oddsmith.games.heroscape.steps import OTHER_FOES, Step
 from oddsmith.games.heroscape.turns import Turn
 
@@ -30,24 +33,24 @@ class Pairs:
 
     def foes(self, card: int) -> Standing:
         """The cards of the other army."""
-        return self.cards[card in self.cards[0]]
+        return self.cards[1] if card in self.cards[0] else self.cards[0]
 
     def targets(self, card: int, standing: Standing) -> list[int]:
         """The foes that a card can attack: a screened one only when the rest have fallen."""
         foes = [foe for foe in self.foes(card) if foe in standing]
-        screened = self.armies[card in self.cards[0]].screened
+        player, _ = self.place(card)
+        screened = self.armies[1 - player].screened
         return [foe for foe in foes if self.place(foe)[1] not in screened] or foes
 
     def fighter(self, card: int, foe: int, standing: Standing) -> Fighter:
         """A card against one foe, each under the auras of the friends that it has left."""
-        distance = usual_distance(
-            *(
-                Side(self.stacks[n], without=self.armies[self.place(n)[0]].without)
-                for n in (card, foe)
-            )
-        )
+        distance = usual_distance(self._alone(card), self._alone(foe))
         sides = self._side(card, foe, standing), self._side(foe, card, standing)
         return face_off(*sides, distance, self.caught)[0]
+
+    def _alone(self, card: int) -> Side:
+        player, _ = self.place(card)
+        return Side(self.stacks[card], without=self.armies[player].without)
 
     def _side(self, card: int, foe: int, standing: Standing) -> Side:
         player, place = self.place(card)
@@ -74,7 +77,7 @@ class Pairs:
         def position(step: Step) -> tuple[int, int]:
             if step.do == "activate":
                 return 1, 0
-            return 2 * (step.power.timing == "after"), printed.index(step.power)
+            return 2 if step.power.timing == "after" else 0, printed.index(step.power)
 
         tending = [Step("tend", link) for link in links if link.tends]
         steps = sorted({step for turn in turns for step in turn.agenda}, key=position)
@@ -107,4 +110,4 @@ def _follows_order_markers(effect: Effect) -> bool:
     """Whether an effect needs each marker on the card and each turn counted, as in a duel."""
     if isinstance(effect, Roll):
         return effect.discards
-    return isinstance(effect, Lingers) or "order marker" in (getattr(effect, "per", None) or "")
+    return isinstance(effect, Lingers) or "order marker" in counted_per(effect)

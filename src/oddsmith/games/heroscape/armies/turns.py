@@ -9,17 +9,20 @@ from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.games.heroscape.armies.friends import Link
 from oddsmith.games.heroscape.armies.pairs import Pairs, Standing
-from oddsmith.games.heroscape.attacks import TurnState
+from oddsmith.games.heroscape.attack_dice import TurnState
 from oddsmith.games.heroscape.cards.mechanics import Roll, Row, Special
 from oddsmith.games.heroscape.d20 import rows_of, then
-from oddsmith.games.heroscape.fighters import EVERY, SideState
+from oddsmith.games.heroscape.sides import EVERY, SideState
 from oddsmith.games.heroscape.steps import HIDDEN, OTHER_FOES, PAUSE, Moment, Step
 from oddsmith.games.heroscape.turns import Turn
 from oddsmith.solver import Action
 
 
 class Call(NamedTuple):
-    """A turn for one of some cards. With `callers`, it is a bond of up to so many `turns`."""
+    """A turn that the player gives to one of `cards`.
+
+    With `callers`, their bonding gives it, and up to `turns` of the cards take one each.
+    """
 
     cards: tuple[int, ...]
     callers: frozenset[int] = frozenset()
@@ -27,18 +30,14 @@ class Call(NamedTuple):
     optional: bool = False
 
 
-class Met(NamedTuple):
-    """What the acting card has done to one foe in this turn.
-
-    A series of attacks on different figures has `spared` so many of that foe's, having hit them.
-    The foe is `unsettled` if it is not yet as the next turn will find it.
-    """
+class Encounter(NamedTuple):
+    """What the acting card has done to one foe in this turn."""
 
     foe: int
     so_far: TurnState = TurnState()
-    spared: int = 0
-    hidden: bool = False
-    unsettled: bool = False
+    spared: int = 0  # Its figures that a series of attacks has hit, and may not hit again.
+    hidden: bool = False  # It has slipped out of sight for this turn.
+    unsettled: bool = False  # It is not yet as the next turn will find it: see `_settled`.
 
 
 class Stage(NamedTuple):
@@ -51,12 +50,12 @@ class Stage(NamedTuple):
     card: int = 0
     todo: tuple[Step, ...] = ()
     boosts: tuple[Row, ...] = ()
-    met: tuple[Met, ...] = ()
+    met: tuple[Encounter, ...] = ()
     aim: int | None = None
 
-    def meeting(self, foe: int) -> Met:
+    def encounter(self, foe: int) -> Encounter:
         """What has been done to a foe so far."""
-        return next((met for met in self.met if met.foe == foe), Met(foe))
+        return next((met for met in self.met if met.foe == foe), Encounter(foe))
 
 
 class Move(NamedTuple):
@@ -138,7 +137,7 @@ class ArmyTurns:
             return Stage(calls), me
         for turn in self._turns(card):
             me = turn.begin(me, me).me
-        return self._skip(Stage(calls[1:], card, self.pairs.agenda(card)), _at_rest(me))
+        return self._skip(Stage(calls[1:], card, self.pairs.agenda(card)), me.weakest_first())
 
     def _turns(self, card: int) -> Iterator[Turn]:
         return (self.pairs.turn(card, foe, self.pairs.everyone) for foe in self.pairs.foes(card))
@@ -158,7 +157,8 @@ class ArmyTurns:
         rest = self._skip(stage._replace(todo=stage.todo[1:]), me)
 
         def healed(row: Row) -> Any:
-            return *rest, _piece(_at_rest(hurt.hurt(0, row.hurt - min(row.heal, wounds))))
+            tended = hurt.hurt(0, row.hurt - min(row.heal, wounds))
+            return *rest, _piece(tended.weakest_first())
 
         return then(rows_of(stage.todo[0].power.tends, bonus), healed) if wounds else None
 
@@ -168,7 +168,7 @@ class ArmyTurns:
         turns = {
             foe: self.pairs.turn(card, foe, standing)
             for foe in self.pairs.targets(card, standing)
-            if stage.aim in (None, foe) and (step.do == "offer" or not stage.meeting(foe).hidden)
+            if stage.aim in (None, foe) and (step.do == "offer" or not stage.encounter(foe).hidden)
         }
         if step.do == "offer":
             turns = {foe: turn for foe, turn in turns.items() if _tables(turn, stage.todo)}
@@ -191,7 +191,7 @@ class ArmyTurns:
         self, turn: Turn, stage: Stage, foe: int, me: SideState, them: SideState
     ) -> list[Any]:
         """Hand the next step to the pair's own turn, and take back each roll that it can make."""
-        met, todo = stage.meeting(foe), stage.todo
+        met, todo = stage.encounter(foe), stage.todo
         # A boost counts only against the foes that its power can act on.
         rows = [row for e in turn.fighter.effects if isinstance(e, Roll) for row in e.rows]
         boosts = tuple(row for row in stage.boosts if row in rows)
@@ -237,13 +237,13 @@ class ArmyTurns:
         todo = tuple(step for step in todo if step not in (PAUSE, HIDDEN))
         series = todo[0] if todo and todo[0].room else None
         unsettled = _settled(turn, me, them) != them
-        met = Met(
+        met = Encounter(
             foe, so_far._replace(boosts=()), series.target if series else 0, hidden, unsettled
         )
         mets = (*(each for each in others if each.foe != foe), met)
         together = series and series.power.among != "any"
         aim = foe if together and (met.spared or not hidden) else None
-        mets = tuple(sorted(each for each in mets if each != Met(each.foe)))
+        mets = tuple(sorted(each for each in mets if each != Encounter(each.foe)))
         todo = tuple(self._for_any_foe(step, aim is not None) for step in todo)
         now = Stage(stage.calls, stage.card, todo, boosts, mets if series else _unspared(mets), aim)
         later, left = self._skip(now, me)
@@ -254,7 +254,7 @@ class ArmyTurns:
         if step.do != "attack":
             return step
         weapon = self._weapons.setdefault(_kind(step.power), step.power)
-        return step._replace(power=weapon, room=step.room * aimed, target=0)
+        return step._replace(power=weapon, room=step.room if aimed else 0, target=0)
 
     def _skip(self, stage: Stage, me: SideState) -> tuple[Stage | None, SideState | None]:
         """Go on past the steps that need no foe, and past the end of the card's turn."""
@@ -263,10 +263,10 @@ class ArmyTurns:
             moment: Any = Moment(me, me, todo, TurnState(stage.boosts))
             todo = next(self._turns(stage.card)).step(moment).todo  # type: ignore[union-attr]
         if not todo or todo[0] is OTHER_FOES:
-            return Stage(stage.calls) if stage.calls else None, _piece(_at_rest(me))
+            return Stage(stage.calls) if stage.calls else None, _piece(me.weakest_first())
         if todo[0].do == "act":
-            first = todo[0].left * any(map(_can_commit, self._turns(stage.card)))
-            todo = (Step("act", None, min(todo[0].actor, len(me.lives)), first), *todo[1:])
+            first = todo[0].first and any(map(_can_commit, self._turns(stage.card)))
+            todo = (Step("act", None, min(todo[0].actor, len(me.lives)), first=first), *todo[1:])
         return stage._replace(todo=todo), me
 
 
@@ -274,23 +274,20 @@ def _only(stage: Stage | None) -> tuple[Stage | None]:
     return (stage,)
 
 
-def _piece(force: SideState) -> SideState | None:
-    return force if force.lives else None
-
-
-def _at_rest(force: SideState) -> SideState:
-    return force._replace(lives=tuple(sorted(force.lives)))
+def _piece(side: SideState) -> SideState | None:
+    """A card as the solver holds it."""
+    return side if side.lives else None
 
 
 def _settled(turn: Turn, me: SideState, foe: SideState) -> SideState:
     """A foe as a new turn finds it: most wounded first, and free to use its once-a-turn powers."""
-    return _at_rest(turn.begin(me, foe).foe)
+    return turn.begin(me, foe).foe.weakest_first()
 
 
-def _unspared(mets: tuple[Met, ...]) -> tuple[Met, ...]:
+def _unspared(mets: tuple[Encounter, ...]) -> tuple[Encounter, ...]:
     """What is remembered of each foe once a series of attacks is over."""
     rest = (met._replace(spared=0) for met in mets)
-    return tuple(met for met in rest if met != Met(met.foe))
+    return tuple(met for met in rest if met != Encounter(met.foe))
 
 
 def _kind(weapon: Special) -> tuple[Any, ...]:

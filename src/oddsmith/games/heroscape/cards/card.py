@@ -139,8 +139,11 @@ def matches(typed: str, items: Sequence[Item]) -> list[Item]:
         lambda name: all(f" {stem}" in f" {name}" for stem in stems),
         lambda name: joined in name.replace(" ", ""),
     ]
+    # Whatever passes a test holds the first stem, and few names do.
+    names = [(item, plain(item.name)) for item in items] if joined else []
+    near = [(item, name) for item, name in names if stems[0] in name.replace(" ", "")]
     for fits in tests:
-        if joined and (found := [item for item in items if fits(plain(item.name))]):
+        if found := [item for item, name in near if fits(name)]:
             return found
     return []
 

@@ -52,6 +52,7 @@ Again: TypeAlias = Literal["wound", "kill", "symbol", "two skulls", "all skulls"
 Timing: TypeAlias = Literal[
     "before", "instead", "after", "wound", "kill", "death", "approach", "mishap", "block"
 ]
+IN_OWN_TURN = ("before", "instead", "after")  # At the other timings, something sets a table off.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -303,7 +304,7 @@ class Roll(Effect):
         rolls = [row.roll for row in self.rows]
         if not rolls or rolls != sorted(set(rolls)):
             raise ValueError("needs rows in rising order of roll")
-        if self.timing not in ("before", "instead", "after") and (
+        if self.timing not in IN_OWN_TURN and (
             self.optional
             or self.uses
             or self.once_a_round
@@ -382,13 +383,6 @@ class Unmodelled(Effect):
 
     affects: Sequence[Literal["turn", "attack", "defense"]] = ("turn", "attack", "defense")
     needs: str = ""
-
-
-def needs_marker(effect: Effect) -> bool:
-    """Whether an effect changes a roll only once a marker is placed, as a duel goes on."""
-    if isinstance(effect, Dice):
-        return bool(effect.marker) or (effect.per or "").endswith("marker")
-    return isinstance(effect, Skulls) and bool(effect.foe_marker)
 
 
 MECHANICS: dict[str, type[Effect]] = {
