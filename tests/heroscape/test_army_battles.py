@@ -9,7 +9,9 @@ import pytest
 
 from oddsmith import OddsError, TooLarge, limits
 from oddsmith.analyses.heroscape import duel
+from oddsmith.analyses.heroscape.battle_advice import advise_armies
 from oddsmith.analyses.heroscape.battles import stacks_named
+from oddsmith.analyses.heroscape.rules_of_thumb import Case, Fact, rule_of_thumb
 from oddsmith.games.heroscape import Roster, Side
 from oddsmith.games.heroscape.armies.battles import ArmyBattle
 from oddsmith.games.heroscape.armies.friends import Army
@@ -138,12 +140,39 @@ def test_against_enumeration(order, screened, bonding):
     chart = report.parts[-1].table.rows
     assert sum(left * float(first or 0) for left, first, _ in chart) == pytest.approx(life)
     advice = {rule: share for _, rule, share in report.parts[1].rows if "With Brute" in rule}
-    ranked = "Pikes, then Captain" if at_pikes > at_captain else "Captain, then Pikes"
+    first, second = ("Pikes", "Captain") if at_pikes > at_captain else ("Captain", "Pikes")
     if screened == CAPTAIN:
         assert not advice
     else:
-        share = max(at_pikes, at_captain) / (at_pikes + at_captain)
-        assert advice == {f"With Brute, attack {ranked}.": pytest.approx(share, abs=1e-6)}
+        share = min(99, round(100 * max(at_pikes, at_captain) / (at_pikes + at_captain)))
+        rule = f"With Brute, keep attacking {first} while you can; only then switch to {second}."
+        assert advice == {rule: f"about {share} times in 100"}
+
+
+def test_one_card_a_side_gets_the_advice_of_its_duel():
+    _, rule, share = duel("2x stingers", "q9").only("Best play").tables[0].rows[0]
+    (advice,) = advise_armies(ArmyBattle(army("2x stingers"), army("q9")))
+    in_full = rule.replace("the foe", "the foe's Major Q9").replace(" it ", " your Marro Stingers ")
+    assert " if " in rule
+    assert f"{advice.words}.".lower() == in_full.lower()
+    assert share == f"about {round(100 * advice.share)} times in 100"
+
+
+@pytest.mark.parametrize(
+    ("better_skipped", "words"),
+    [
+        ({0}, "skip if {Imp} has fallen; otherwise use"),
+        ({0, 1}, "skip if {Imp} has at most 1 figure left; otherwise use"),
+        ({4, 5}, "skip if {Imp} has 4 or more figures left; otherwise use"),
+        (set(), "always use"),
+    ],
+)
+def test_a_rule_of_thumb_names_its_exception(better_skipped, words):
+    imps, cases = Fact("{Imp}", "figures", "left"), []
+    for left in range(6):
+        costs = {"use": 0.1, "skip": 0} if left in better_skipped else {"use": 0, "skip": 0.1}
+        cases.append(Case.of({imps: left}, [(1.0, costs)]))
+    assert rule_of_thumb(cases, str) == (words, 1, True)
 
 
 def test_a_large_battle_against_a_simulation():

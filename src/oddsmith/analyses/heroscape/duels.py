@@ -93,8 +93,8 @@ def duel(
         repriced: Use the publisher's later points.
         cards: Your own cards, as CSV or TOML.
 
-    >>> percent(duel("q9", "krav maga").figures["first_wins"])
-    '92.91%'
+    >>> round(float(duel("q9", "krav maga").figures["first_wins"]), 4)
+    0.9291
     """
     height_dice = heights(height, extreme_height, ("first", "second"))
     roster = Roster(cards, repriced)
