@@ -126,6 +126,42 @@ def loop_over_a_roll(w):
         output [f {w.die(POOLS)}]"""
 
 
+def in_stages(w):
+    """Bodies of several steps that copy their rolls, pass them on and overwrite their dice."""
+
+    def read():
+        roll, n = w.pick("RRS"), w.pick("0123")
+        return w.pick([
+            f"P@{roll}", f"P@{roll}", f"(P+1)@{roll}", f"(P-1)@{roll}", f"{n}@{roll}", f"#{roll}",
+            f"({roll} = P)", f"({roll} = {n})", f"[count {{P, {n}}} in {roll}]", f"[at {roll}]",
+            f"[{roll} contains P]", f"P@[sort {roll}]", f"P@[same {roll}]", "[outer]", "A", "B",
+            f"[nested {roll} 2d2 A]", f"{{P, {n}}}@{{{roll}}}", "T", "H", "P", n,
+        ])  # fmt: skip
+
+    def step(depth):
+        simple = [f"H: H * 2 + {read()}"] * 3 + [f"{w.pick('TTABP')}: {read()}"] * 2
+        simple.append(w.pick(["S: R", "R: S", "R: {2, 1}", "H: H + d2", "S: [same R]"]))
+        if depth == 0 or w.often(0.3):
+            return w.pick(simple)
+        inner = "\n".join(step(depth - 1) for _ in range(w.pick([1, 1, 2])))
+        if w.often(0.4):
+            inner += w.pick(["", "", "\nresult: H", "\nresult: d{}", "\nresult: T + d2"])
+            return f"if {read()} {w.pick(COMPARISONS)} {read()} {{\n{inner}\n}}"
+        over = w.pick(["R", "S", "{1..#R}", "{1..3}", "{3, 1}", "{A, B}", "{B, A, B}", "{1..A}"])
+        return f"loop {w.pick('PPPPTA')} over {over} {{\n{inner}\n}}"
+
+    steps = "\n".join(step(2) for _ in range(w.pick([1, 2, 3])))
+    first, second = w.pick([("d3", "2"), ("2", "d2"), ("d{0,1,1}", "d2"), ("1", "2")])
+    return f"""function: at X:s {{ result: P@X }}
+        function: same X {{ result: X }}
+        function: outer {{ result: P@R + B }}
+        function: nested X:s Y:s Z:n {{ U: 0 loop V over Y {{ U: U + V@X }} result: U + Z }}
+        function: f R:s S:s A:n B:n {{ {w.fresh()} {steps}
+        result: {w.pick(["H", "H + T", "H * 5 + P", f"H + {read()}"])}
+        }}
+        output [f ({w.die(POOLS)}) ({w.die(["2d2", "d2", "{3,1}"])}) ({first}) ({second})]"""
+
+
 def recursion(w):
     die = w.die(["d2", "d3", "d{0,1,1}"])
     calls = [f"[f {die} and B]", f"[f {die} and B - 1]", "[f A - 1 and B]", f"[g {die}]", "[g B]"]
@@ -222,8 +258,8 @@ def mistakes(w):
 
 
 FAMILIES = [
-    several_dice, sorted_rolls, loop_over_a_roll, recursion, changing_depth, carried_over,
-    dynamic_scope, any_values, mistakes,
+    several_dice, sorted_rolls, loop_over_a_roll, in_stages, recursion, changing_depth,
+    carried_over, dynamic_scope, any_values, mistakes,
 ]  # fmt: skip
 
 
