@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate, compress, repeat
 from typing import Any, TypeAlias
 
-from flint import fmpz_poly
+from flint import fmpz, fmpz_poly
 
 from oddsmith.budget import require, tick
 from oddsmith.core.dist.digits import Digits
@@ -22,6 +22,8 @@ from oddsmith.core.dist.outcomes import (
 )
 
 Weights: TypeAlias = dict[Any, int]
+
+_LONG = 1 << 6000  # Past this, FLINT multiplies and divides faster, even with the converting.
 
 
 def relabelled(weights: Weights, label: Callable[[Any], Any]) -> Weights:
@@ -63,6 +65,9 @@ def pair_up(left: Weights, right: Weights, operation: Callable[[Any, Any], Any])
     large = len(left) * len(right) > 20_000
     if large:
         require("seconds", len(left) * len(right) * 5e-8)
+    long = next(iter(left.values()), 0) > _LONG and next(iter(right.values()), 0) > _LONG
+    if long:
+        left, right = _converted(left, fmpz), _converted(right, fmpz)
     out: Weights = {}
     get = out.get
     for x, weight in left.items():
@@ -72,7 +77,11 @@ def pair_up(left: Weights, right: Weights, operation: Callable[[Any, Any], Any])
         if large:
             require("outcomes", len(out))
             tick()
-    return out
+    return _converted(out, int) if long else out
+
+
+def _converted(weights: Weights, kind: Callable[[int], Any]) -> Weights:
+    return {x: kind(weight) for x, weight in weights.items()}
 
 
 def coefficients(weights: Weights, low: int, high: int, stride: int = 1) -> list[int]:
@@ -190,10 +199,11 @@ def binomial_terms(count: int, hit: int, miss: int, most: int | None = None) -> 
     most = count if most is None else min(most, count)
     if not miss:
         return [hit**count if hits == count else 0 for hits in range(most + 1)]
-    terms = [term := miss**count]
+    long = miss > _LONG
+    terms: list[Any] = [term := (fmpz(miss) if long else miss) ** count]
     for hits in range(most):
         terms.append(term := term * ((count - hits) * hit) // ((hits + 1) * miss))
-    return terms
+    return list(map(int, terms)) if long else terms
 
 
 def hypergeometric_terms(drawn: int, hits: int, others: int) -> Weights:
