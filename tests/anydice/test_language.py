@@ -223,3 +223,8 @@ def test_a_depth_that_changed_nothing_is_not_named():
     assert (
         execute("function: f N:n { if N { result: [f N - 1] } result: 0 } output [f 9]").notes == []
     )
+
+
+def test_a_sum_and_a_choice_of_positions_of_one_pool_stay_apart():
+    expected = uniform(2 * roll[1] + roll[2] for roll in rolls(3, 4))
+    assert chances("output 3d4 + 2 output {2, 2, 3}@3d4") == expected

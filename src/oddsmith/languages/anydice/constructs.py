@@ -184,11 +184,12 @@ def kept_sum(dice: DiceValue, ranks: range | tuple[int, ...]) -> DiceValue:
         return DiceValue(as_dist(0))
     if dice.blank():
         return EMPTY
-    if ranks not in dice.derived:
+    key = ("kept", ranks)
+    if key not in dice.derived:
         pool = dice.die().pool(dice.count)
         chosen = pool[ranks.start : ranks.stop] if isinstance(ranks, range) else pool.keep(ranks)
-        dice.derived[ranks] = DiceValue(chosen.sum())
-    kept: DiceValue = dice.derived[ranks]
+        dice.derived[key] = DiceValue(chosen.sum())
+    kept: DiceValue = dice.derived[key]
     return kept
 
 

@@ -44,7 +44,7 @@ class DiceValue(Value):
         self._sum: Dist[int] | None = None
         self.unit: DiceValue | None = None  # The single die that a pool was made from.
         self.key = object()
-        self.derived: dict[Hashable, Any] = {}
+        self.derived: dict[Hashable, Any] = {}  # What is worked out from these; a key says how.
 
     def blank(self) -> bool:
         """Whether these dice have no faces, and so no `die` or `sum`."""
@@ -187,7 +187,7 @@ def _added(own_sign: int, owner: DiceValue, sign: int, other: Operand) -> Operan
     """Dice and any value added up, of which at most one is negated."""
     if not isinstance(other, (int, DiceValue)):
         other = other.total()
-    key = (own_sign, sign, other if isinstance(other, int) else other.key)
+    key = ("sum", own_sign, sign, other if isinstance(other, int) else other.key)
     total: Sum | None = owner.derived.get(key)
     if total is None:
         a, b = (owner, other) if own_sign > 0 else (other, owner)
