@@ -3,7 +3,6 @@
 It builds a site first, unless the command line names the folder of one.
 """
 
-import math
 import shutil
 import statistics
 import sys
@@ -21,13 +20,6 @@ from benchmarks.dice.cases import GROUPS
 from benchmarks.dice.compare import Timing, print_summary
 from benchmarks.measure import TOLERANCE, Run, duration, header, ratio, row
 
-HEAVIER = [
-    ("dice", {"expressions": "1000d6"}),
-    ("dice", {"expressions": "100d20kh20"}),
-    ("risk battle", {"attackers": 1000, "defenders": 1000}),
-    ("risk battle", {"attackers": 10_000, "defenders": 10_000}),
-]
-
 
 class _Handler(SimpleHTTPRequestHandler):
     def end_headers(self) -> None:
@@ -40,32 +32,20 @@ class _Handler(SimpleHTTPRequestHandler):
         pass
 
 
-def _alike(ours: Any, theirs: Any) -> bool:
-    """Whether two JSON values differ only in the last digits of their floats."""
-    if isinstance(ours, dict):
-        return ours.keys() == theirs.keys() and all(_alike(ours[x], theirs[x]) for x in ours)
-    if isinstance(ours, list):
-        return len(ours) == len(theirs) and all(map(_alike, ours, theirs))
-    if isinstance(ours, float):
-        return math.isclose(ours, theirs, abs_tol=TOLERANCE)
-    return ours == theirs
-
-
 def _against_native(call: Callable[..., Any]) -> None:
     from oddsmith.analyses.catalog import catalog
 
     cases = {name: (site_cases.question, name, x.example) for name, x in sorted(catalog().items())}
     for work, *args in cases.values():  # Chromium optimizes WebAssembly only once it has run.
         call(work, *args)
-    for command, arguments in HEAVIER:
-        name = " ".join(map(str, [command, *arguments.values()]))
+    for name, (command, arguments) in (site_cases.QUICK | site_cases.LARGE).items():
         cases[name] = site_cases.question, command, arguments
     cases["solve, Pig to 40"] = site_cases.pig, 40
     header("Question", "Native", "Chromium", "Times as long")
     ratios = []
     for name, (work, *args) in cases.items():
         (native, expected), (there, found) = work(*args), call(work, *args)
-        if not _alike(expected, found):
+        if not site_cases.alike(expected, found, TOLERANCE):
             sys.exit(f"The answers to {name} differ.")
         ratios.append(there / native)
         row(name, duration(native), duration(there), f"{ratios[-1]:.1f}x")
