@@ -9,7 +9,7 @@ import pytest
 
 from oddsmith import Report, analysis, budget
 from oddsmith.analyses.catalog import FileText, Flag, PythonOnly
-from oddsmith.cli import commands, terminal
+from oddsmith.cli import own_commands, terminal
 from tests.cli.running import oddsmith, plain_session
 
 PROGRAM = [sys.executable, "-m", "oddsmith"]
@@ -153,8 +153,9 @@ def test_serve_runs_under_the_limits(monkeypatch):
     )
     oddsmith("serve", "--port", 0, "--no-browser", "--limit", "states=7")
     assert calls == [({"port": 0, "open_browser": False}, 7)]
-    monkeypatch.setattr(commands, "find_spec", lambda name: None)
+    monkeypatch.setattr(own_commands, "find_spec", lambda name: None)
     assert 'install "' in oddsmith("serve").errors.replace(f"-p {sys.executable} ", "")
+    assert "needs the web extra" in oddsmith("site", "public").errors
 
 
 @pytest.mark.parametrize(

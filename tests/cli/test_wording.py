@@ -6,7 +6,7 @@ import pytest
 
 from oddsmith.analyses.parameters import read_parameters
 from oddsmith.cli import main
-from oddsmith.cli.arguments import reworded
+from oddsmith.cli.wording import reworded
 from oddsmith.report import Column, Report, Table
 
 

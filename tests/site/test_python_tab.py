@@ -10,6 +10,7 @@ from selenium.webdriver.common.by import By
 
 from oddsmith.web.site import gallery, python_tab, runner
 from tests.site.hosting import hosting
+from tests.web.steps import press
 
 IDLE = ".answer.python:not([aria-busy])"
 
@@ -100,10 +101,6 @@ def test_a_section_brings_only_what_it_needs_from_those_before():
 
 def link(source):
     return f"#v1/python?{urlencode({'code': dedent(source)})}"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def write(page, source):

@@ -15,6 +15,8 @@ from oddsmith.cli import main
 from oddsmith.web.site import folder
 from oddsmith.web.site.build import sealed
 from oddsmith.web.site.downloads import unzip
+from tests.cli.running import oddsmith as run_command
+from tests.cli.running import plain_session
 from tests.site.hosting import GAME, hosting
 from tests.web.steps import press, says, write
 
@@ -67,6 +69,18 @@ def test_what_a_game_needs_beside_its_file_is_named(tmp_path, line, lacking):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 2 and f"{lacking}, which is not" in " ".join(done.stderr.split())
     assert not (tmp_path / "out").exists()
+
+
+def test_a_game_that_the_site_lacks_is_named(site, tmp_path, monkeypatch):
+    monkeypatch.setattr("oddsmith.web.site.build._make", lambda _: folder.read(site))
+    with plain_session():
+
+        @oddsmith.analysis("installed game")
+        def game() -> oddsmith.Report:
+            """Stands for a game from an entry point."""
+
+        ran = run_command("site", tmp_path)
+    assert ran.status == 0 and "The site leaves out installed game, because" in ran.errors
 
 
 def test_no_path_of_this_machine_is_in_the_site(site):

@@ -5,19 +5,18 @@ most of the time that a small command takes.
 """
 
 import argparse
-import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NoReturn, get_args
 
 from oddsmith import budget
 from oddsmith.analyses.catalog import Analysis
 from oddsmith.analyses.parameters import Parameter, suggestion
-from oddsmith.errors import BadArgument, OddsError, renamed
-from oddsmith.report import Format, Report, Table
+from oddsmith.cli.inputs import text_of
+from oddsmith.cli.wording import naming
+from oddsmith.errors import OddsError
+from oddsmith.report import Format
 
 _SHORT_FLAGS = ("-h", "-f", "-o")
 _LIMITS = get_args(budget.Limit)
@@ -32,7 +31,7 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, prog: str = "oddsmith", **options: Any) -> None:
         options |= {"add_help": False, "allow_abbrev": False}
         super().__init__(prog, formatter_class=argparse.RawDescriptionHelpFormatter, **options)
-        self.register("type", None, _plain)
+        self.register("type", None, _typed)
 
     def error(self, message: str) -> NoReturn:
         """Refuse the words."""
@@ -49,7 +48,7 @@ class Parser(argparse.ArgumentParser):
             known += [f"--{name}" for name in vars(common_options(Parser()).parse_args([]))]
             self.error(f"There is no option {flags[0]}{suggestion(flags[0], known)}")
         if extra:
-            self.error(f"{_plain(extra[0])!r} is one word too many. Quote any text that has spaces")
+            self.error(f"{_typed(extra[0])!r} is one word too many. Quote any text that has spaces")
         return {name: value for name, value in vars(values).items() if value not in (None, [])}
 
 
@@ -71,38 +70,9 @@ def protect(words: Iterable[str]) -> list[str]:
     return protected
 
 
-def _plain(word: str) -> str:
+def _typed(word: str) -> str:
+    """A word as it was before `protect`."""
     return word[1:] if word.startswith(" -") else word
-
-
-@contextmanager
-def naming(parameters: Iterable[Parameter]) -> Iterator[None]:
-    """Word a bad argument in the names that the command line gives these parameters."""
-    try:
-        yield
-    except BadArgument as error:
-        told = error.naming(_names(parameters))  # Nobody types a positional argument's name.
-        raise OddsError(re.sub(r"^Check [A-Z_]+\. ", "", told)) from None
-
-
-def reworded(report: Report, parameters: Iterable[Parameter]) -> Report:
-    """The report, with its remarks in the names that the command line gives these parameters."""
-    word = partial(renamed, names=_names(parameters))
-    return replace(
-        report,
-        assumptions=[*map(word, report.assumptions)],
-        warnings=[*map(word, report.warnings)],
-        parts=[
-            replace(part, note=word(part.note))
-            if isinstance(part, Table) and "`" in part.note
-            else part
-            for part in report.parts
-        ],
-    )
-
-
-def _names(parameters: Iterable[Parameter]) -> dict[str, str]:
-    return {x.name: x.name.upper() if x.positional else x.flag for x in parameters}
 
 
 def split_options(words: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
@@ -133,7 +103,7 @@ def _limit(word: str) -> tuple[str, float]:
     name, equals, value = word.partition("=")
     if not equals or name not in _LIMITS:
         raise argparse.ArgumentTypeError(
-            f"write it as seconds=600, not {_plain(word)!r}. The limits are {', '.join(_LIMITS)}"
+            f"write it as seconds=600, not {_typed(word)!r}. The limits are {', '.join(_LIMITS)}"
         )
     return name, float("inf") if value in ("inf", "none") else _LIMIT.read(value)
 
@@ -148,10 +118,9 @@ def add_parameters(parser: Parser, parameters: list[Parameter], *, greedy: bool 
         else:
             options["metavar"] = _placeholder(parameter)
         if parameter.positional:
-            counts = ("+", "*") if parameter.many else (None, "?")
-            added = parser.add_argument(
-                parameter.name, nargs=counts[not parameter.required], default=None, **options
-            )
+            required, optional = ("+", "*") if parameter.many else (None, "?")
+            count = required if parameter.required else optional
+            added = parser.add_argument(parameter.name, nargs=count, default=None, **options)
         else:
             if parameter.many:
                 options |= {"action": "extend", "nargs": "+" if greedy else 1}
@@ -187,7 +156,7 @@ def read_arguments(found: Analysis, words: Sequence[str]) -> dict[str, Any]:
             ) from None
     for parameter in parameters:
         if parameter.file and (paths := given.get(parameter.name)) is not None:
-            given[parameter.name] = [*map(_text_of, paths)] if parameter.many else _text_of(paths)
+            given[parameter.name] = [*map(text_of, paths)] if parameter.many else text_of(paths)
     return given
 
 
@@ -236,21 +205,3 @@ def _help(parameter: Parameter) -> str:
 
 def _offers(parameter: Parameter, **_context: Any) -> list[str]:
     return [*map(str, parameter.suggest.values() if parameter.suggest else parameter.choices)]
-
-
-def _text_of(path: str) -> str:
-    name = "standard input" if path == "-" else repr(path)
-    most = budget.current().characters
-    try:
-        with open(0 if path == "-" else path, encoding="utf-8-sig", closefd=path != "-") as file:
-            text = file.read(int(min(most, 2**30)) + 1)
-    except OSError as error:
-        raise OddsError(f"Cannot read {name}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise OddsError(
-            f"Cannot read {name}: it is not UTF-8 text. Save it again as UTF-8 (from a "
-            "spreadsheet, as CSV UTF-8)."
-        ) from None
-    if len(text) > most:
-        budget.refuse("characters", f"The text of {name} is too long")
-    return text

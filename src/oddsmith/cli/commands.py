@@ -4,22 +4,17 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
-from pathlib import Path
 
 from oddsmith import budget
 from oddsmith.analyses.catalog import Analysis, catalog, load
-from oddsmith.analyses.parameters import Parameter, Range, suggestion
-from oddsmith.cli import terminal
-from oddsmith.cli.arguments import Parser, naming, read_arguments, reworded, split_options
+from oddsmith.analyses.parameters import suggestion
+from oddsmith.cli import own_commands, terminal
+from oddsmith.cli.arguments import read_arguments, split_options
 from oddsmith.cli.inputs import guarding
+from oddsmith.cli.wording import naming, reworded
 from oddsmith.errors import OddsError
-from oddsmith.report.extras import missing_extra
 from oddsmith.report.formats import Format, format_of
 from oddsmith.report.writers.images import require_renderer
-
-_OWN = ("serve", "site", "completion")
-_PORT = Parameter("port", "integer", flag="--port", range=Range(0, 65535))
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -31,7 +26,8 @@ def run(arguments: Sequence[str]) -> None:
     options, words = split_options(arguments)
     if words[:1] == ["help"]:
         options.help, words = True, words[1:]
-    options.output = None if options.output == "-" else options.output
+    if options.output == "-":
+        options.output = None
     with guarding(options.output) as check_output:
         for path in options.load:
             load(path)
@@ -44,8 +40,8 @@ def _dispatch(words: list[str], options: Namespace, check_output: Callable[[], N
             from importlib.metadata import version
 
             terminal.say(f"oddsmith {version('oddsmith')}\n")
-        elif words and words[0] in _OWN:
-            _run_own(words[0], words[1:], options)
+        elif words and words[0] in own_commands.SUMMARIES:
+            own_commands.run(words[0], words[1:], options.help)
         elif (found := _named(words)) and not options.help:
             _answer(found, words[len(found.command.split()) :], options, check_output)
         else:
@@ -70,11 +66,11 @@ def _group(words: list[str]) -> str | None:
         return None
     if words[0].startswith("--"):
         raise OddsError(f"Put the command before {words[0]}. `oddsmith --help` lists them.")
-    commands = [*catalog(), *_OWN]
+    commands = [*catalog(), *own_commands.SUMMARIES]
     inside = [command for command in commands if command.split()[0] == words[0]]
     if inside and len(words) == 1:
         return words[0]
-    typed = " ".join(words[: 1 + bool(inside)]).strip()
+    typed = " ".join(words[: 2 if inside else 1]).strip()
     groups = [command.split()[0] for command in commands]
     by_last_word = [command for command in commands if command.split()[-1] == typed]
     guess = f": did you mean {by_last_word[0]}?" if by_last_word else ""
@@ -99,7 +95,7 @@ def _answer(
         raise OddsError(f"Cannot write {output!r}: there is no such folder.")
     with naming(found.schema), terminal.showing_progress():
         report = reworded(found.function(**arguments), found.schema)
-    terminal.warn(report)
+    terminal.warn(*report.warnings)
     if options.only:
         report = report.only(options.only)
     if output is None:
@@ -107,30 +103,3 @@ def _answer(
     else:
         check_output()  # An analysis may read files of its own.
         report.save(output, format)
-
-
-def _run_own(command: str, words: list[str], options: Namespace) -> None:
-    """The commands that are no analysis."""
-    from oddsmith.cli.manual import completion_script, own_parser
-
-    parser = own_parser(command, Parser(f"oddsmith {command}"))
-    if options.help:
-        terminal.say(parser.format_help())
-    elif command == "completion":
-        terminal.say(completion_script(parser.read(words)["shell"]))
-    elif command == "site":
-        from oddsmith.web.site.build import build
-
-        folder = parser.read(words)["folder"]
-        with terminal.showing_progress():
-            build(Path(folder))
-        terminal.say(f"The site is in {folder}. Any static host can serve that folder.\n")
-    else:
-        given = parser.read(words)
-        with naming([_PORT]):
-            port = _PORT.read(given["port"])
-        if not all(map(find_spec, ("nicegui", "fastapi", "uvicorn"))):
-            raise missing_extra("web", "The web page")
-        from oddsmith.web import serve
-
-        serve(port=port, open_browser=not given["no_browser"])

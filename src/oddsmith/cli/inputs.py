@@ -1,4 +1,4 @@
-"""Keeps a command from writing its answer over a file that it reads."""
+"""The files that a command reads: their text, and never writing the answer over one."""
 
 import os
 import sys
@@ -6,7 +6,27 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from oddsmith import budget
 from oddsmith.errors import OddsError
+
+
+def text_of(path: str) -> str:
+    """The text of a file, or of standard input for `-`."""
+    name = "standard input" if path == "-" else repr(path)
+    most = budget.current().characters
+    try:
+        with open(0 if path == "-" else path, encoding="utf-8-sig", closefd=path != "-") as file:
+            text = file.read(int(min(most, 2**30)) + 1)
+    except OSError as error:
+        raise OddsError(f"Cannot read {name}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise OddsError(
+            f"Cannot read {name}: it is not UTF-8 text. Save it again as UTF-8 (from a "
+            "spreadsheet, as CSV UTF-8)."
+        ) from None
+    if len(text) > most:
+        budget.refuse("characters", f"The text of {name} is too long")
+    return text
 
 
 @contextmanager

@@ -6,19 +6,15 @@ from typing import Any
 
 from oddsmith.analyses.catalog import Analysis, catalog
 from oddsmith.cli.arguments import Parser, add_parameters, command_line, common_options
+from oddsmith.cli.own_commands import SUMMARIES, add_arguments
 
-_OWN = {
-    "serve": "Open the web page and its HTTP API on this computer.",
-    "site": "Write the web page as a folder that any static host can serve.",
-    "completion": "Print the script that makes Tab complete commands in your shell.",
-}
 _MOST_EXAMPLES = 12
 
 
 def overview(group: str | None) -> str:
     """The commands of one group or of all, with examples."""
     found = [each for name, each in sorted(catalog().items()) if group in (None, name.split()[0])]
-    summaries = {each.command: each.summary for each in found} | ({} if group else _OWN)
+    summaries = {each.command: each.summary for each in found} | ({} if group else SUMMARIES)
     margin = max(map(len, summaries)) + 4
     commands = [_fill(text, f"  {name}".ljust(margin)) for name, text in summaries.items()]
     # One example for each game is enough until the reader asks about that game.
@@ -56,30 +52,6 @@ def _fill(text: str, lead: str = "") -> str:
     return textwrap.fill(text or "-", width, initial_indent=lead, subsequent_indent=" " * len(lead))
 
 
-def own_parser(command: str, parser: Parser) -> Parser:
-    """Add the arguments of a command that is no analysis."""
-    parser.description = _OWN[command]
-    if command == "serve":
-        port = "Default: 8765; 0 picks a free one."
-        parser.add_argument("--port", default=8765, metavar="N", help=port)
-        parser.add_argument("--no-browser", action="store_true", help="Do not open a browser.")
-        parser.epilog = "--limit and --load apply to the page too."
-    elif command == "site":
-        parser.add_argument("folder", metavar="DIR", help="Your other files in it are kept.")
-        parser.epilog = "It needs npm. --limit and --load apply to the site too."
-    else:
-        parser.add_argument("shell", choices=["bash", "zsh", "fish", "powershell"])
-        parser.epilog = 'For bash, put this in ~/.bashrc:  eval "$(oddsmith completion bash)"'
-    return parser
-
-
-def completion_script(shell: str) -> str:
-    """Shell code that asks `oddsmith` itself for completions, so that it never goes stale."""
-    from argcomplete.shell_integration import shellcode
-
-    return str(shellcode(["oddsmith"], shell=shell))
-
-
 def complete() -> None:
     """Answer the shell's request for completions, and exit."""
     from argcomplete import autocomplete
@@ -97,6 +69,6 @@ def complete() -> None:
 
     for command, found in catalog().items():
         common_options(add_parameters(parser_of(command, found.summary), found.parameters))
-    for command, summary in _OWN.items():
-        own_parser(command, parser_of(command, summary))
+    for command, summary in SUMMARIES.items():
+        add_arguments(command, parser_of(command, summary))
     autocomplete(common_options(parsers[""]), always_complete_options=False)

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 _WIDEST = 160
 
 
-def warn(report: Report) -> None:
-    """Write a report's warnings to standard error, since not every format has room for them."""
-    for warning in report.warnings:
+def warn(*warnings: str) -> None:
+    """Write warnings to standard error, since not every format has room for them."""
+    for warning in warnings:
         print(f"Warning: {label(warning)}", file=sys.stderr)
 
 

@@ -5,17 +5,13 @@ import re
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from oddsmith.web.policy import POLICY
+
 # Any port, so that the page still works through a forwarded one.
 _LOOPBACK = re.compile(rb"(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?", re.IGNORECASE)
 
-# Scripts come only from this server, and the page can send nothing anywhere else. The editor and
-# the charts write their own style elements.
-_POLICY = (
-    b"default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-    b"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-)
 _HEADERS = [
-    (b"content-security-policy", _POLICY),
+    (b"content-security-policy", f"{POLICY}; frame-ancestors 'none'".encode()),
     (b"x-content-type-options", b"nosniff"),
     (b"cache-control", b"no-cache"),  # After an upgrade, no old script may meet a new one.
 ]
@@ -51,9 +47,8 @@ class Guard:
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
-        if scope["type"] != "lifespan" and (
-            why := objection(scope["path"], dict(scope["headers"]))
-        ):
+        is_request = scope["type"] != "lifespan"
+        if is_request and (why := objection(scope["path"], dict(scope["headers"]))):
             refusal = JSONResponse({"error": {"kind": "forbidden", "message": why}}, 403)
             await refusal(scope, receive, send_marked)
         else:

@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 
 QUICK_SECONDS = 0.3
 QUICK_WORKERS = 3
-# As many as could all reach 2 GiB, within reason.
+# One for each 2 GiB of memory, but from 2 to 8.
 HEAVY_WORKERS = max(2, min(8, psutil.virtual_memory().total // 2**31))
 # The budget refuses from inside with a better message, so the watchdog allows it time to.
 SPARE_SECONDS = 2
@@ -44,19 +44,19 @@ class Pool:
         self._idle: asyncio.LifoQueue[Worker] = asyncio.LifoQueue()
         self._heavy = asyncio.Semaphore(HEAVY_WORKERS)
         self._workers: set[Worker] = set()
-        self._chores: set[asyncio.Future[None]] = set()
+        self._background: set[asyncio.Future[None]] = set()
         self._open = True
 
     async def __aenter__(self) -> Self:
         # Without this, a file such as random.py in the user's folder would be imported and run.
         os.environ["PYTHONSAFEPATH"] = "1"
         multiprocessing.set_forkserver_preload([_WARM])
-        await asyncio.gather(*(self._hire() for _ in range(QUICK_WORKERS)))
+        await asyncio.gather(*(self._add_worker() for _ in range(QUICK_WORKERS)))
         return self
 
     async def __aexit__(self, *error: object) -> None:
         self._open = False
-        await asyncio.gather(*self._chores)
+        await asyncio.gather(*self._background)
         await asyncio.gather(*(worker.kill() for worker in self._workers))
 
     async def run(
@@ -78,7 +78,7 @@ class Pool:
         self, task: Callable[[], Result], watcher: budget.Watcher | None, has_place: bool
     ) -> Result:
         while not (worker := await self._idle.get()).alive():
-            self._dismiss(worker, replace=True)
+            self._discard(worker, replace=True)
         reply, heavy = worker.start(task, self._limits), False
         try:
             await asyncio.wait([reply], timeout=QUICK_SECONDS)
@@ -90,8 +90,9 @@ class Pool:
                     await self._watch(worker, reply, watcher)
             return reply.result()
         finally:
-            if reply.cancel() or heavy or not worker.alive():
-                self._dismiss(worker, replace=not heavy)
+            unfinished = reply.cancel()
+            if unfinished or heavy or not worker.alive():
+                self._discard(worker, replace=not heavy)
             else:
                 self._idle.put_nowait(worker)
 
@@ -99,7 +100,7 @@ class Pool:
         self, worker: Worker, reply: asyncio.Future[Any], watcher: budget.Watcher | None
     ) -> None:
         """Wait for heavy work, and refuse it if it runs past the budget without checking."""
-        worker.give_way()
+        worker.lower_priority()
         started, _ = worker.usage()
         while not reply.done():
             worker.tell(watcher)
@@ -111,25 +112,25 @@ class Pool:
                     budget.refuse("megabytes", "This ran out of memory")
             await asyncio.wait([reply], timeout=0.05)
 
-    def _dismiss(self, worker: Worker, replace: bool) -> None:
+    def _discard(self, worker: Worker, replace: bool) -> None:
         self._workers.discard(worker)
         self._later(worker.kill())
         if replace:
             self._later(self._replace())
 
     def _later(self, work: Awaitable[None]) -> None:
-        chore = asyncio.ensure_future(work)
-        self._chores.add(chore)
-        chore.add_done_callback(self._chores.discard)
+        step = asyncio.ensure_future(work)
+        self._background.add(step)
+        step.add_done_callback(self._background.discard)
 
     async def _replace(self) -> None:
         while self._open:
             with suppress(OSError, *_LOST):  # A new worker can be killed too, or find no memory.
-                await self._hire()
+                await self._add_worker()
                 return
             await asyncio.sleep(1)
 
-    async def _hire(self) -> None:
+    async def _add_worker(self) -> None:
         worker = await asyncio.to_thread(Worker, self._modules)
         self._workers.add(worker)
         self._idle.put_nowait(worker)

@@ -66,7 +66,7 @@ class Worker:
         """The processor seconds used so far, and the megabytes held now."""
         return sum(self._process.cpu_times()[:2]), self._process.memory_info().rss / 2**20
 
-    def give_way(self) -> None:
+    def lower_priority(self) -> None:
         """Let every other process go first; an ordinary user cannot undo this."""
         with suppress(OSError):
             if sys.platform == "win32":

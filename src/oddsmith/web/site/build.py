@@ -6,24 +6,23 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from oddsmith import budget
+from oddsmith.analyses.catalog import catalog
 from oddsmith.errors import OddsError
+from oddsmith.web.policy import POLICY, meta_tag
 from oddsmith.web.site import folder, manual, python_tab, runtime
 from oddsmith.web.site.downloads import Files, download, run, unzip
 
 _HERE = Path(__file__).parent
 _VEGA = ["vega", "vega-lite", "vega-embed"]
 _CODEMIRROR = "nicegui/elements/codemirror/dist/"
-# The header's links, in place of the one to the server's API: each label, and its address.
-_LINKS = {"Manual": "manual/"}
-# A static host sends no headers of ours. The editor and the charts write their own style elements.
-POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-    f"base-uri 'none'; form-action 'none'; {python_tab.PAGE_POLICY}"
-)
 
 
-def build(destination: Path) -> None:
-    """Write the site, with the loaded games and the current limits, into a folder."""
+def build(destination: Path) -> list[str]:
+    """Write the site, with the loaded games and the current limits, into a folder.
+
+    The result is the commands that it lacks: only a game that was loaded from a file goes along.
+    """
+    commands = sorted(catalog())
     try:
         with TemporaryDirectory() as scratch:
             files = _make(Path(scratch))
@@ -32,9 +31,13 @@ def build(destination: Path) -> None:
         raise OddsError(
             f"Cannot write {str(error.filename or destination)!r}: {error.strerror}."
         ) from None
+    sections = json.loads(files["page/sections.json"])
+    included = {form["command"] for section in sections for form in section["analyses"]}
+    return [command for command in commands if command not in included]
 
 
 def _make(scratch: Path) -> Files:
+    """The site's files. Python is packed twice: a trial run of the first gives the bytecode."""
     site = scratch / "site"
     budget.progress("Fetching Python for the browser", 1, 3)
     parts = download(scratch)
@@ -64,10 +67,9 @@ def _make(scratch: Path) -> Files:
 def _page(parts: dict[str, Files]) -> Files:
     """The server's page, with the site's own files over it, and the libraries that it loads."""
     static = folder.read(_HERE.parent / "static") | folder.read(_HERE / "static")
-    links = "".join(f'<a href="{address}">{label}</a>' for label, address in _LINKS.items())
-    policy = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}" />'
+    policy = meta_tag(f"{POLICY}; {python_tab.PAGE_POLICY}")
     index = static.pop("index.html").decode().replace("<title>", f"{policy}\n    <title>")
-    index = index.replace('<a href="openapi.json">API</a>', links)
+    index = index.replace('<a href="openapi.json">API</a>', '<a href="manual/">Manual</a>')
     files = {
         "index.html": index.encode(),
         "service-worker.js": static.pop("service-worker.js"),

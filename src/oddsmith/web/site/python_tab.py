@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from oddsmith.web.policy import meta_tag
 from oddsmith.web.site import folder, gallery, runner
 from oddsmith.web.site.manual import PROJECT
 
@@ -67,7 +68,6 @@ def programs() -> list[gallery.Entry]:
 def write(site: Path) -> None:
     """Add the tab to a site whose manifest has been written."""
     manifest = json.loads((site / folder.MANIFEST).read_bytes())
-    policy = f'<meta http-equiv="Content-Security-Policy" content="{_FRAME_POLICY}">'
     tab = {
         "command": "python",
         "title": "Python",
@@ -84,7 +84,7 @@ def write(site: Path) -> None:
         },
         "sandbox": {
             "files": [folder.MANIFEST, "static/python.js", _WORKER, *manifest["sizes"]],
-            "frame": f"<!doctype html>{policy}<script>{_FRAME_SCRIPT}</script>",
+            "frame": f"<!doctype html>{meta_tag(_FRAME_POLICY)}<script>{_FRAME_SCRIPT}</script>",
         },
     }
     folder.write(

@@ -16,6 +16,7 @@ from oddsmith import Chart, Dist, OddsError, Report, Table, budget
 from oddsmith.analyses.service.writers import write_page
 from oddsmith.web.site.in_browser import as_built
 
+_Drawing = Table | Chart | Report
 _FILE = "<program>"
 _PROGRESS_PAUSE = 0.1
 _LONGEST_LINE = 10_000
@@ -52,11 +53,11 @@ class _Screen(io.TextIOBase):
 
     def print(self, *values: object, **options: Any) -> None:
         """Python's `print`, except that a table, a chart or a report is drawn."""
-        drawn = [value for value in values if isinstance(value, Table | Chart | Report)]
+        drawn = [value for value in values if isinstance(value, _Drawing)]
         if not drawn or options.get("file") not in (None, self):
             return print(*values, **options)
         for value in values:
-            if isinstance(value, Table | Chart | Report):
+            if isinstance(value, _Drawing):
                 self._draw(value)
             else:
                 print(value)
@@ -67,9 +68,9 @@ class _Screen(io.TextIOBase):
         if isinstance(value, Dist):
             value = value.chart()
         if value is not None:
-            self.print(value if isinstance(value, Table | Chart | Report) else repr(value))
+            self.print(value if isinstance(value, _Drawing) else repr(value))
 
-    def _draw(self, value: Table | Chart | Report) -> None:
+    def _draw(self, value: _Drawing) -> None:
         light, dark = (
             json.loads(write_page({}, dark, self._width, value.as_report()))["report"]
             for dark in (False, True)
@@ -118,7 +119,8 @@ def _refuse_input(prompt: object = "") -> str:
 
 def _showing(program: ast.Module) -> ast.Module:
     """The program, changed to show each expression that stands alone, other than a docstring."""
-    for statement in program.body[ast.get_docstring(program) is not None :]:
+    first = 0 if ast.get_docstring(program) is None else 1
+    for statement in program.body[first:]:
         if isinstance(statement, ast.Expr):
             statement.value = ast.Call(ast.Name("__show__", ast.Load()), [statement.value], [])
     return ast.fix_missing_locations(program)

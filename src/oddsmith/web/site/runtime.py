@@ -25,8 +25,11 @@ _ARCHIVES = {
     "Oddsmith": ["oddsmith", "docstring_parser", "lark"],
     "NumPy": ["numpy"],
     "pydantic": [
-        *("pydantic", "pydantic_core"),
-        *("annotated_types", "typing_extensions", "typing_inspection"),
+        "pydantic",
+        "pydantic_core",
+        "annotated_types",
+        "typing_extensions",
+        "typing_inspection",
     ],
     "Rich": ["rich"],
 }
@@ -47,13 +50,12 @@ def pack(
 ) -> tuple[Files, dict[str, Any]]:
     """The files under python/, and their manifest. `bytecode` is by the name of its source."""
     files = {path: parts["pyodide"][PurePosixPath(path).name] for path in RUNTIME.values()}
-    # Python finds bytecode beside its source in a zip, and under __pycache__ elsewhere.
-    files[RUNTIME["stdlib"]] = _zip(
-        dict(
-            (f"{name}c", bytecode[name]) if name in bytecode else (name, data)
-            for name, data in parts["stdlib"].items()
-        )
-    )
+    # Python finds bytecode in its source's place in a zip, and under __pycache__ elsewhere.
+    stdlib = dict(parts["stdlib"])
+    for name in stdlib.keys() & bytecode.keys():
+        del stdlib[name]
+        stdlib[f"{name}c"] = bytecode[name]
+    files[RUNTIME["stdlib"]] = _zip(stdlib)
     packages = []
     for title, wheels in _ARCHIVES.items():
         inside = {n: data for wheel in wheels for n, data in parts[wheel].items() if _used(n)}

@@ -1,15 +1,15 @@
 // The answer side of every page: progress, errors and the report.
 
-import { chart } from "./chart.js";
+import { chart, chartWidth } from "./chart.js";
 import { button, fill, h, prose } from "./dom.js";
 import { same } from "./link.js";
 import { ask } from "./transport.js";
 import { table } from "./table.js";
 import { toolbar } from "./toolbar.js";
 
+// In milliseconds: the pause that ends typing, and the wait before an answer counts as slow.
 const TYPING_PAUSE = 200;
 const PATIENCE = 350;
-const CARD_PADDING = 34;
 const PARTS_AT_ONCE = 24;
 
 /** Charts, then tables; a flood of them is drawn a few at a time. */
@@ -74,7 +74,7 @@ export function answerPanel(analysis, leaving, onError) {
   /** What the server needs to know to draw charts that fit. */
   const look = () => ({
     dark: document.documentElement.dataset.theme === "dark",
-    width: Math.max(240, Math.min((lead.clientWidth || element.clientWidth) - CARD_PADDING, 4000)),
+    width: chartWidth(lead.clientWidth || element.clientWidth),
   });
 
   function redrawIfUnfit() {

@@ -11,6 +11,11 @@ for (const event of ["pointerdown", "hashchange"]) addEventListener(event, hideF
 // `ast` interprets Vega's expressions, which the page's security policy would not let it compile.
 const OPTIONS = { actions: false, ast: true, renderer: "svg", mode: "vega-lite" };
 
+const CARD_PADDING = 34;
+
+/** How wide a chart can be in a card of this many pixels, within the range that Python takes. */
+export const chartWidth = (pixels) => Math.max(240, Math.min(pixels - CARD_PADDING, 4000));
+
 /** Draw a specification in an element. */
 export async function embed(element, spec) {
   await vega;

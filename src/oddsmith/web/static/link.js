@@ -8,6 +8,9 @@
 const PACK_ABOVE = 400;
 const MOST_BYTES = 8 * 2 ** 20;
 
+/** A command as part of an address: "risk battle" is "risk/battle". */
+export const pathOf = (command) => command.replaceAll(" ", "/");
+
 /** Values as a query string, which repeats the name of a list. */
 export function query(values) {
   const pairs = Object.entries(values).flatMap(([name, texts]) => texts.map((text) => [name, text]));
@@ -21,7 +24,7 @@ export function same(a, b) {
 
 /** The fragment, with its "#", that holds a question. */
 export async function writeLink({ command, values }) {
-  const plain = `${command.replaceAll(" ", "/")}?${query(values)}`;
+  const plain = `${pathOf(command)}?${query(values)}`;
   if (plain.length <= PACK_ABOVE) return `#v1/${plain}`;
   const bytes = await through(new CompressionStream("deflate-raw"), plain);
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));

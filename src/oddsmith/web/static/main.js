@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { memory } from "./drafts.js";
-import { readLink } from "./link.js";
+import { pathOf, readLink } from "./link.js";
 import { openQuestion } from "./question.js";
 import { describe } from "./transport.js";
 
@@ -15,7 +15,7 @@ const analyses = new Map(sections.flatMap((s) => s.analyses.map((one) => [one.co
 const page = document.getElementById("page");
 let leaving = new AbortController();
 
-const address = ({ command }) => `#v1/${command.replaceAll(" ", "/")}`;
+const address = ({ command }) => `#v1/${pathOf(command)}`;
 const lastUsed = (section) => analyses.get(memory.get(`section:${section.title}`)) ?? section.analyses[0];
 
 function navigate(current) {

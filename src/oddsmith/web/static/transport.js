@@ -1,7 +1,7 @@
 // Requests to the server. Aborting one drops its connection, and the server then kills the work.
 // The static site has a file of this name with the same functions.
 
-import { query } from "./link.js";
+import { pathOf, query } from "./link.js";
 import { Refusal } from "./refusal.js";
 
 const GONE = "Oddsmith is not answering. Start it again; your work is kept.";
@@ -15,8 +15,8 @@ async function reach(request) {
   }
 }
 
-async function post(path, { command, values }, signal) {
-  const response = await fetch(path.replace("*", command.replaceAll(" ", "/")), {
+async function post(route, { command, values }, options, signal) {
+  const response = await fetch(`${route}/${pathOf(command)}?${new URLSearchParams(options)}`, {
     method: "POST",
     headers: { "content-type": "application/x-www-form-urlencoded" },
     body: query(values),
@@ -34,7 +34,7 @@ export async function describe() {
 /** The report on a question, laid out for the page; `onProgress` hears how long work is going. */
 export function ask(question, look, signal, onProgress) {
   return reach(async () => {
-    const response = await post(`page/answer/*?${new URLSearchParams(look)}`, question, signal);
+    const response = await post("page/answer", question, look, signal);
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     let pending = "";
     for (let read; !(read = await reader.read()).done; ) {
@@ -54,11 +54,10 @@ export function ask(question, look, signal, onProgress) {
 /** The report on a question as a file of some format. */
 export function download({ command, values }, format, signal) {
   const question = { command, values: { ...values, format: [format] } };
-  return reach(async () => (await post("api/*", question, signal)).blob());
+  return reach(async () => (await post("api", question, {}, signal)).blob());
 }
 
 /** Seeded rolls of each distribution in a workbench question. */
 export function roll(question, rolls, seed, signal) {
-  const path = `page/roll/*?${new URLSearchParams({ rolls, seed })}`;
-  return reach(async () => (await post(path, question, signal)).json());
+  return reach(async () => (await post("page/roll", question, { rolls, seed }, signal)).json());
 }

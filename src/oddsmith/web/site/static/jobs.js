@@ -14,16 +14,19 @@ function run(request, signal, onProgress) {
     let computing, deadline;
     function finish({ bytes, error, broken }) {
       clearTimeout(deadline);
-      signal?.removeEventListener("abort", review);
-      if (broken) worker = worker.terminate();
+      signal?.removeEventListener("abort", stopIfUnwanted);
+      if (broken) {
+        worker.terminate();
+        worker = null;
+      }
       if (bytes) resolve(bytes);
       else reject(new Refusal(error));
     }
-    function review() {
+    function stopIfUnwanted() {
       clearTimeout(deadline);
       if (computing && signal?.aborted) deadline = setTimeout(finish, GRACE, { error: {}, broken: true });
     }
-    signal?.addEventListener("abort", review);
+    signal?.addEventListener("abort", stopIfUnwanted);
     worker ??= new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     worker.onerror = () => finish({ error: { kind: "gone", message: "Python could not be started." }, broken: true });
     worker.onmessage = ({ data }) => {
@@ -33,7 +36,7 @@ function run(request, signal, onProgress) {
       } else if ("computing" in data) {
         computing = data.computing;
         if (computing) onProgress?.({ task: "Working…" });
-        review();
+        stopIfUnwanted();
       } else finish(data);
     };
     worker.postMessage(request);

@@ -10,7 +10,10 @@ const script = new URL("../service-worker.js", import.meta.url).href;
 // On a first visit, the page may be under the worker of another site, in a folder above this one.
 const ours = (worker) => worker?.scriptURL === script;
 let controlled = ours(workers?.controller);
-workers?.addEventListener("controllerchange", () => (controlled ? location.reload() : (controlled = ours(workers.controller))));
+workers?.addEventListener("controllerchange", () => {
+  if (controlled) location.reload();
+  else controlled = ours(workers.controller);
+});
 workers?.getRegistration().then((registration) => ours(registration?.waiting) && registration.waiting.postMessage("take over"));
 
 function offer(release) {

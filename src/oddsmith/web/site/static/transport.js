@@ -2,7 +2,7 @@
 
 import { embed } from "./chart.js";
 import { submit } from "./jobs.js";
-import { query, same } from "./link.js";
+import { pathOf, query, same } from "./link.js";
 import { keepOffline } from "./offline.js";
 
 const PNG_SCALE = 2;
@@ -24,7 +24,7 @@ async function workedExample({ command, values }, { dark, width }) {
   const { parameters, example } = (await sections).flatMap((one) => one.analyses).find((one) => one.command === command);
   const whole = (some) => Object.fromEntries(parameters.map((one) => [one.name, some[one.name]?.length ? some[one.name] : one.default]));
   if (!same(whole(values), whole(example))) return null;
-  const { report, looks } = await (await fetch(`page/examples/${command.replaceAll(" ", "/")}.json`)).json();
+  const { report, looks } = await (await fetch(`page/examples/${pathOf(command)}.json`)).json();
   const look = looks?.findLast((one) => one.dark === dark && one.width <= width);
   for (const { spec, half } of look?.charts ?? []) spec.width += (width - look.width) / (half ? 2 : 1);
   return look && { ...report, charts: look.charts };

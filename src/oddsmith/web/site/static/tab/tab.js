@@ -2,6 +2,7 @@
 
 import * as CM from "../../codemirror/index.js";
 import { progressNotice } from "../answer.js";
+import { chartWidth } from "../chart.js";
 import { button, fill, h, prose } from "../dom.js";
 import { editor } from "../editor.js";
 import { opener } from "../fields.js";
@@ -11,7 +12,6 @@ import { output } from "./output.js";
 import { Sandbox } from "./sandbox.js";
 import { readMessage } from "./untrusted.js";
 
-const CARD_PADDING = 34;
 const HINT = "`print` draws tables and charts, and a line that is only a value shows it. Ctrl+Enter runs.";
 const WAITING = "Press Run to run this program. It runs in your browser, shut off from the network and from your drafts.";
 
@@ -32,7 +32,7 @@ export function halves(leaving) {
   const runButton = button("Run", run, { class: "primary" });
   const stopButton = button("Stop", stop, { disabled: true });
   const notice = (message) => h("div", { class: "notice", role: "status" }, message);
-  const width = () => Math.max(240, element.clientWidth - CARD_PADDING);
+  const width = () => chartWidth(element.clientWidth);
   let box, sandbox, shown;
   let showing = new AbortController();
 
@@ -51,18 +51,14 @@ export function halves(leaving) {
     return screen;
   }
 
-  /** Start Python afresh if a program has run in it, so that nothing it left behind meets the next. */
-  function renew() {
-    if (sandbox && !sandbox.used) return;
+  function restartPython() {
     sandbox?.close();
     sandbox = new Sandbox();
     busy(false);
   }
 
   function stop() {
-    sandbox.close();
-    sandbox = new Sandbox();
-    busy(false);
+    restartPython();
     fill(status, notice("Stopped."));
   }
 
@@ -124,7 +120,8 @@ export function halves(leaving) {
   /** An edit only fades the output. Another program takes it away. */
   function ask(question, typing, afresh) {
     if (!afresh) return element.classList.toggle("stale", shown !== box.read());
-    renew();
+    // Nothing that one program left behind may meet the next.
+    if (!sandbox || sandbox.used) restartPython();
     open();
   }
 
