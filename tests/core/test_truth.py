@@ -166,6 +166,7 @@ def test_every_reader_holds_the_truth(expression):
     truth = enumerate_to(DEEP, expression)
     total = sum(truth.values())
     with (
+        patch("oddsmith.core.dist.dist._recent", {}),  # Rolls kept from before were cut elsewhere.
         patch("oddsmith.core.dist.repeats.TAIL", 1e-2),
         patch("oddsmith.core.tries.waiting.TAIL", 1e-2),
         suppress(Unknown),

@@ -55,9 +55,10 @@ class Bounds:
         """The span of the number of dice."""
         return reduce(added, [share.number for share in self.shares]) if self.shares else ZERO
 
-    def dist(self, weights: Weights, span: Callable[[], Span] = Span) -> Dist[Any]:
+    def dist(self, weights: Weights, span: Callable[[], Span] = Span, rounding: float = 0.0) -> Dist[Any]:
         """A reading of the pool; `span` bounds it, and is asked only if rolls went unlisted."""
-        return dist_of(settled(weights, None, self.error, None if self.complete else span()))
+        tail = None if self.complete else span()
+        return dist_of(settled(weights, None, self.error + rounding, tail))
 
     def joined(self, other: "Bounds") -> "Bounds":
         """All the dice of two pools."""

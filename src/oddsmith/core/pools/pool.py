@@ -110,7 +110,8 @@ class SortedRoll(Readers[T], Ranked, Several):
             a, b = self._size_span(), rival._size_span()
             return Span(places=(Span.counts(0, min(a.high, b.high), min(a.size, b.size)),) * 3)
 
-        return self._bounds.joined(rival._bounds).dist(pairing.versus(ours, theirs), span)
+        weights, rounding = pairing.versus(ours, theirs)
+        return self._bounds.joined(rival._bounds).dist(weights, span, rounding)
 
     def fold(
         self,
