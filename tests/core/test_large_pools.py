@@ -4,12 +4,14 @@ from collections import Counter
 from fractions import Fraction
 from itertools import product
 from math import comb, prod
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddsmith import Deck, Dist, OddsError, Pool, d
+from oddsmith import Deck, Dist, OddsError, P, Pool, TooLarge, d, limits
+from oddsmith.core.pools import pairing
 from tests.core import oracle
 from tests.core.oracle import chances, tally
 
@@ -124,3 +126,38 @@ def test_a_list_is_no_state(beside):
 def test_many_dice_are_listed_from_the_end_that_is_kept():
     pairs = d(2).pool(1000).lowest(2).rolls()
     assert chances(pairs)[2, 1] == Fraction(1000, 2**1000)
+
+
+@pytest.mark.parametrize("ours", [LOADED.pool(5), d(5).pool(d(6)), d(4).pool(4) - d(3).pool(2)])
+@pytest.mark.parametrize("theirs", [Pool(d(2), d(4), LOADED), Deck([1, 2, 2, 3, 4, 5]).draw(5)])
+def test_pairs_scored_in_floats_keep_their_bound(ours, theirs):
+    cases = product(ours.rolls().items(), theirs.rolls().items())
+    truth = tally((oracle.paired(a, b), p * q) for (a, p), (b, q) in cases)
+    with patch.object(pairing, "_tables_for", lambda *_: pairing._Rounded()):
+        found = ours.versus(theirs)
+    assert set(found.outcomes()) == set(truth)
+    assert oracle.distance(found, truth) <= found.error < 1e-13
+
+
+def test_many_pairs_are_rounded_unless_fractions_are_asked_for():
+    ours, theirs = d(6).pool(36), d(6).pool(33)
+    found = ours.versus(theirs)
+    with limits(exact=True):
+        exact = ours.versus(theirs)
+    # The chance of winning a pair is that of two independent ranks.
+    assert exact.marginal(0).mean() == sum(P(ours[i] > theirs[i]) for i in range(33))
+    assert found.complete and found.outcomes() == exact.outcomes()
+    assert 0 < oracle.distance(found, chances(exact)) <= found.error < 1e-12
+
+
+@pytest.mark.parametrize("count", [10**4, d(300)])
+def test_too_many_pairs_are_refused(count):
+    with pytest.raises(TooLarge, match="Pairing"):
+        d(6).pool(count).versus(d(6).pool(count))
+
+
+def test_a_small_sum_is_worked_out_once_for_the_same_limits():
+    assert d(6).pool(4).highest(3).sum() is d(6).pool(4).highest(3).sum()
+    assert d(6).pool(4).lowest(3).sum().mean() == 21 - Fraction(15869, 1296)
+    with limits(outcomes=10), pytest.raises(TooLarge):
+        d(6).pool(4).highest(3).sum()

@@ -4,6 +4,7 @@ import operator
 import pickle
 import time
 from collections import Counter
+from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
 from itertools import product
@@ -13,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oddsmith import Deck, Dist, OddsError, P, Pool, TooLarge, d, limits
+from oddsmith import Deck, Dist, OddsError, P, Pool, TooLarge, Unknown, d, limits
 from tests.core import oracle
 from tests.core.oracle import chances, tally
 
@@ -243,6 +244,20 @@ def test_cut_pools_hold_a_far_deeper_cut(build, shape):
 )
 def test_true_ends(roll, lowest, highest):
     assert (roll().lowest(), roll().highest()) == (lowest, highest)
+
+
+@pytest.mark.parametrize(
+    ("end", "truth"),
+    [
+        (lambda hand: (hand + ex.pool(1)).sum().lowest(), 7),
+        (lambda hand: (hand + (-ex).pool(1)).sum().highest(), 8),
+        (lambda hand: (hand + (-ex).pool(1))[0].lowest(), 3),
+        (lambda hand: (hand + d6.pool(1).explode()).count(1).highest(), 2),
+    ],
+)
+def test_a_card_is_drawn_only_once_beside_endless_dice(end, truth):
+    with suppress(Unknown):
+        assert end(Deck([1, 2, 3, 4]).draw(3)) == truth
 
 
 def test_an_exploding_pool_adds_up_as_exploding_dice_do():

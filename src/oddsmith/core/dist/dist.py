@@ -81,7 +81,7 @@ class Dist(Readings[T]):
     __slots__ = ()
     __array_ufunc__ = None  # NumPy's integers then defer to our reflected operators.
     # Pools are built on distributions, so their module sets this and is not imported here.
-    _pool_of: ClassVar[Callable[[list[tuple[Any, Any]]], "Pool[Any]"]]
+    _pool_of: ClassVar[Callable[["Dist[Any]", Any], "Pool[Any]"]]
 
     def __new__(cls, faces: "Iterable[T] | Mapping[T, ChanceLike]") -> "Dist[T]":
         if type(faces) is dict:
@@ -214,7 +214,7 @@ class Dist(Readings[T]):
         >>> d(6).pool(4).highest(3).sum().mean()
         Fraction(15869, 1296)
         """
-        return Dist._pool_of([(self, count)])
+        return Dist._pool_of(self, count)
 
     def marginal(self, name: int | str) -> "Dist[Any]":
         """One place alone, by its number or its name, where the outcomes are tuples.

@@ -19,31 +19,31 @@ ZERO = Span.of([0])
 ONE_OR_NONE = Span.counts(0, 1)
 
 
-class Share(NamedTuple):
+class SomeDice(NamedTuple):
     """Some of a pool's dice, as they truly are."""
 
     number: Span
     face: Span
     faces: Collection[Any] | None  # Every face that they can show, if all are listed.
-    heft: float  # A size, as a `Span` has, for the sum of these dice with their signs dropped.
+    sum_size: float  # A size, as a `Span` has, for the sum of these dice with their signs dropped.
 
     @classmethod
-    def of(cls, number: Span, die: Table) -> "Share":
+    def of(cls, number: Span, die: Table) -> "SomeDice":
         """Some number of one die."""
         face = die.span()
-        heft = number.size and face.size and number.size * face.size
-        return cls(number, face, None if die.tail else die.weights, heft)
+        sum_size = number.size and face.size and number.size * face.size
+        return cls(number, face, None if die.tail else die.weights, sum_size)
 
 
 class Bounds:
     """How far a pool's listed rolls may be from the truth."""
 
     error = 0.0
-    # Any roll matches a listed one in this many highest dice, and another in this many lowest.
+    # So many ranks from either end can be kept without meeting a roll that is not listed.
     listed_ranks = inf
 
-    def __init__(self, shares: tuple[Share, ...], error: float, listed_ranks: float) -> None:
-        self.shares, self.error, self.listed_ranks = shares, error, listed_ranks
+    def __init__(self, parts: tuple[SomeDice, ...], error: float, listed_ranks: float) -> None:
+        self.parts, self.error, self.listed_ranks = parts, error, listed_ranks
 
     @property
     def complete(self) -> bool:
@@ -53,9 +53,11 @@ class Bounds:
     @property
     def number(self) -> Span:
         """The span of the number of dice."""
-        return reduce(added, [share.number for share in self.shares]) if self.shares else ZERO
+        return reduce(added, [part.number for part in self.parts]) if self.parts else ZERO
 
-    def dist(self, weights: Weights, span: Callable[[], Span] = Span, rounding: float = 0.0) -> Dist[Any]:
+    def dist(
+        self, weights: Weights, span: Callable[[], Span] = Span, rounding: float = 0.0
+    ) -> Dist[Any]:
         """A reading of the pool; `span` bounds it, and is asked only if rolls went unlisted."""
         tail = None if self.complete else span()
         return dist_of(settled(weights, None, self.error + rounding, tail))
@@ -63,64 +65,64 @@ class Bounds:
     def joined(self, other: "Bounds") -> "Bounds":
         """All the dice of two pools."""
         listed_ranks = min(self.listed_ranks, other.listed_ranks)
-        return Bounds(self.shares + other.shares, self.error + other.error, listed_ranks)
+        return Bounds(self.parts + other.parts, self.error + other.error, listed_ranks)
 
     def thinned_by(self, other: "Bounds") -> "Bounds":
-        """These dice, once another pool has had its say on which of them stay."""
-        shares = [
-            share._replace(
-                number=Span.counts(0, share.number.high, share.number.size),
-                face=share.face.thinned(1),
+        """These dice, once another pool has removed any number of them."""
+        parts = [
+            part._replace(
+                number=Span.counts(0, part.number.high, part.number.size),
+                face=part.face.thinned(1),
             )
-            for share in self.shares
+            for part in self.parts
         ]
         listed_ranks = inf if self.complete and other.complete else 0
-        return Bounds(tuple(shares), self.error + other.error, listed_ranks)
+        return Bounds(tuple(parts), self.error + other.error, listed_ranks)
 
     def keeping(self, kept: Selection) -> "Bounds":
         """Some ranks of these dice."""
-        if not self.shares:
+        if not self.parts:
             return self
         listed_ranks = inf if kept.depth <= self.listed_ranks else 0
-        number, heft = self.number, kept.repeats * sum([share.heft for share in self.shares])
-        face = _anywhere_in(union([share.face for share in self.shares]))
+        number, sum_size = self.number, kept.repeats * sum([part.sum_size for part in self.parts])
+        face = _anywhere_in(union([part.face for part in self.parts]))
         if not listed_ranks and number.low == number.high and not face.places:
-            return Bounds(self._rank_by_rank(kept.pick(number.low), heft), self.error, 0)
+            return Bounds(self._rank_by_rank(kept.pick(number.low), sum_size), self.error, 0)
         fewest = len(kept.pick(number.low)) if kept.grows or number.low == number.high else 0
         most = fewest if number.low == number.high else min(kept.most, number.high * kept.repeats)
-        share = Share(
-            Span.counts(fewest, most, number.size * kept.repeats), face, self._faces, heft
+        part = SomeDice(
+            Span.counts(fewest, most, number.size * kept.repeats), face, self._faces, sum_size
         )
-        return Bounds((share,), self.error, listed_ranks)
+        return Bounds((part,), self.error, listed_ranks)
 
     @property
     def _faces(self) -> Collection[Any] | None:
-        if any(share.faces is None for share in self.shares):
+        if any(part.faces is None for part in self.parts):
             return None
-        return {face for share in self.shares for face in share.faces or ()}
+        return {face for part in self.parts for face in part.faces or ()}
 
-    def _rank_by_rank(self, ranks: Sequence[int], heft: float) -> tuple[Share, ...]:
+    def _rank_by_rank(self, ranks: Sequence[int], sum_size: float) -> tuple[SomeDice, ...]:
         """Every rank is at its lowest when all the dice are, and likewise at its highest."""
         require("outcomes", self.number.low, "Sorting this many dice")
-        dice = [share.face for share in self.shares for _ in range(share.number.low)]
+        dice = [part.face for part in self.parts for _ in range(part.number.low)]
         lows = sorted([die.low for die in dice], reverse=True)
         highs = sorted([die.high for die in dice], reverse=True)
-        faces = [share.face for share in self.shares]
+        faces = [part.face for part in self.parts]
         reached = all(face.low_reached for face in faces), all(face.high_reached for face in faces)
         whole = all(face.whole for face in faces)
-        shares = []
+        parts = []
         for (low, high), alike in groupby([(lows[rank], highs[rank]) for rank in ranks]):
             face = Span(low, high, *reached, whole, round_up(max(-low, high)))
-            shares.append(Share(Span.of([len(list(alike))]), face, None, heft))
-        return tuple(shares)
+            parts.append(SomeDice(Span.of([len(list(alike))]), face, None, sum_size))
+        return tuple(parts)
 
     def of_sum(self, scores: dict[Any, Any] | None, unlisted: Span = UNKNOWN) -> Span:
         """The span of the sum of the faces or their scores; `unlisted` spans an unlisted face's."""
         total = ZERO
-        for number, face, faces, heft in self.shares:
+        for number, face, faces, sum_size in self.parts:
             if scores is None:
                 part = multiplied(number, face)
-                part = part._replace(size=min(part.size, heft))
+                part = part._replace(size=min(part.size, sum_size))
             elif faces is None:
                 part = multiplied(number, unlisted)
             else:
@@ -149,21 +151,26 @@ class Bounds:
         return Span.counts(0, len({number for several in numbers for number in several}))
 
 
-class Plain(Bounds):
-    """A fixed number of exact dice. Their shares matter only beside a cut pool, so they wait."""
+class ExactBounds(Bounds):
+    """A fixed number of exact dice. Their spans are worked out only if they meet a cut pool."""
 
-    def __init__(self, size: int, *parts: Callable[[], Bounds]) -> None:
-        self._size, self._parts = size, parts
+    def __init__(self, size: int, *later: Callable[[], Bounds]) -> None:
+        self._size, self._later = size, later
 
     @classmethod
-    def of(cls, size: int, die: Table) -> "Plain":
+    def of(cls, size: int, die: Table) -> "ExactBounds":
         """Some number of one die."""
         return cls(size, partial(_alike, size, die)) if size else cls(0)
 
+    @classmethod
+    def of_hand(cls, size: int, deck: Table) -> "ExactBounds":
+        """Some cards of one deck."""
+        return cls(size, partial(_drawn, size, deck)) if size > 1 else cls.of(size, deck)
+
     @cached_property
-    def shares(self) -> tuple[Share, ...]:  # type: ignore[override]
+    def parts(self) -> tuple[SomeDice, ...]:  # type: ignore[override]
         """The dice, kind by kind."""
-        return tuple([share for part in self._parts for share in part().shares])
+        return tuple([part for bounds in self._later for part in bounds().parts])
 
     @property
     def number(self) -> Span:
@@ -172,25 +179,31 @@ class Plain(Bounds):
 
     def joined(self, other: Bounds) -> Bounds:
         """All the dice of two pools."""
-        if isinstance(other, Plain):
-            return Plain(self._size + other._size, *self._parts, *other._parts)
+        if isinstance(other, ExactBounds):
+            return ExactBounds(self._size + other._size, *self._later, *other._later)
         return super().joined(other)
 
     def keeping(self, kept: Selection) -> Bounds:
         """Some ranks of these dice."""
-        return Plain(len(kept.pick(self._size)), partial(Bounds.keeping, self, kept))
+        return ExactBounds(len(kept.pick(self._size)), partial(Bounds.keeping, self, kept))
 
 
 def all_joined(pools: Sequence[Bounds]) -> Bounds:
     """All the dice of any number of pools."""
-    return reduce(lambda ours, theirs: ours.joined(theirs), pools) if pools else Plain(0)
+    return reduce(lambda ours, theirs: ours.joined(theirs), pools) if pools else ExactBounds(0)
 
 
 def _alike(size: int, die: Table) -> Bounds:
-    return Bounds((Share.of(Span.of([size]), die),), 0.0, inf)
+    return Bounds((SomeDice.of(Span.of([size]), die),), 0.0, inf)
+
+
+def _drawn(size: int, deck: Table) -> Bounds:
+    """Unlike dice, the cards of a hand may be unable to show the lowest or highest face at once."""
+    cards = SomeDice.of(Span.counts(size, size, size), deck)
+    return Bounds((cards._replace(face=_anywhere_in(cards.face)),), 0.0, inf)
 
 
 def _anywhere_in(span: Span) -> Span:
-    """The span of a face that was chosen by its rank, so that only the ends say anything of it."""
+    """The span of a face of which we know only that it lies between these ends."""
     places = tuple(map(_anywhere_in, span.places))
     return Span(span.low, span.high, whole=span.whole, size=span.magnitude, places=places)

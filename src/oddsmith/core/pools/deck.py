@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from oddsmith.core.dist.dist import Dist
 from oddsmith.core.dist.outcomes import hashable, listed, native
 from oddsmith.core.dist.table import Table
-from oddsmith.core.pools.bounds import Plain
+from oddsmith.core.pools.bounds import ExactBounds
 from oddsmith.core.pools.deal import Counts, Deal
 from oddsmith.core.pools.handfuls import DrawnCards
 from oddsmith.core.pools.pool import SortedRoll
@@ -110,7 +110,7 @@ class Deck(Generic[T]):
         Dist({3: 1, 4: 1, 5: 2, 6: 1, 7: 1})
         """
         (size,) = self._checked([count])
-        bounds = Plain.of(size, Table(self._copies, self.size))
+        bounds = ExactBounds.of_hand(size, Table(self._copies, self.size))
         return Hand._made(DrawnCards(self._copies, size), bounds)
 
     def deal(self, *counts: int) -> Deal[T]:

@@ -20,7 +20,7 @@ Packed: TypeAlias = Any  # An integer, Python's or FLINT's.
 _MOST_IN_A_LANE = 500
 
 
-class Face(NamedTuple):
+class LaneMoves(NamedTuple):
     """What one face does to one lane."""
 
     # Each count from 1, with the fraction that turns the ways for one fewer into its ways.
@@ -28,6 +28,11 @@ class Face(NamedTuple):
     stride: int  # The bits from one slot to the next.
     unfinished: Packed | None  # The slots but 0, unless a shift drops slot 0 by itself.
     possible: Packed | None  # The slots that can still be emptied after this face, unless all can.
+
+    @property
+    def is_open(self) -> bool:
+        """Whether any count up to that of the highest slot can happen, with no mask needed."""
+        return bool(self.ratios) and self.unfinished is None and self.possible is None
 
     def moves(self, packed: Packed) -> list[tuple[Any, Packed]]:
         """Each count that can happen, with the weights after it."""
@@ -46,12 +51,17 @@ class Face(NamedTuple):
         return [(count, left) for count, moved in found if (left := moved & possible)]
 
 
-class Faces(NamedTuple):
+class PairMoves(NamedTuple):
     """What one face does to two sets of lanes, whose counts `merge` into one."""
 
-    first: "Face | Faces"
-    second: "Face | Faces"
+    first: "LaneMoves | PairMoves"
+    second: "LaneMoves | PairMoves"
     merge: Callable[[Any, Any], Any]
+
+    @property
+    def is_open(self) -> bool:
+        """Only a single lane can be."""
+        return False
 
     def moves(self, packed: Packed) -> list[tuple[Any, Packed]]:
         """Each count that can happen, with the weights after it."""
@@ -91,12 +101,12 @@ class Lane:
             for key, packed in weights.items()
         }
 
-    def face(self, index: int) -> Face:
+    def face(self, index: int) -> LaneMoves:
         """What the face at `index` does."""
         ratios, left = self.showing(index)
         unfinished = None if self.rows == 1 or not ratios else self._mask(1, self.slots)
         possible = self._mask(0, left + 1) if ratios and left + 1 < self.slots else None
-        return Face(ratios, self.stride, unfinished, possible)
+        return LaneMoves(ratios, self.stride, unfinished, possible)
 
     def lanes(self) -> list["Lane"]:
         """Just this lane."""
@@ -161,41 +171,41 @@ class CardLane(Lane):
         return [(count, here - later + 1 - count, count) for count in counts], later
 
 
-class Pair(NamedTuple):
+class LanePair(NamedTuple):
     """Two sets of lanes, whose counts `merge` into one."""
 
-    first: "Lane | Pair"
-    second: "Lane | Pair"
+    first: "Lane | LanePair"
+    second: "Lane | LanePair"
     merge: Callable[[Any, Any], Any]
 
-    def face(self, index: int) -> Face | Faces:
+    def face(self, index: int) -> LaneMoves | PairMoves:
         """What the face at `index` does."""
         first, second = self.first.face(index), self.second.face(index)
         if self.merge is operator.add:
             for one, other in (first, second), (second, first):
-                if isinstance(one, Face) and not one.ratios:
+                if isinstance(one, LaneMoves) and not one.ratios:
                     return other
-        return Faces(first, second, self.merge)
+        return PairMoves(first, second, self.merge)
 
     def lanes(self) -> list[Lane]:
         """All the lanes, from the innermost."""
         return self.first.lanes() + self.second.lanes()
 
 
-def lanes_of(handful: Handful) -> Lane | Pair | None:
+def lanes_of(handful: Handful) -> Lane | LanePair | None:
     """The lanes of a handful, if it is made of whole pools and hands that are not too large."""
     if isinstance(handful, NumberLater):
         return lanes_of(handful.dice)
     if isinstance(handful, Combined):
         first, second = lanes_of(handful.first), lanes_of(handful.second)
-        return first and second and Pair(first, second, handful.merge)
+        return first and second and LanePair(first, second, handful.merge)
     if not 0 < handful.most <= _MOST_IN_A_LANE:
         return None
     if isinstance(handful, DrawnCards):
         return CardLane(handful)
     if isinstance(handful, RolledDice) and (handful.size or len(handful.kinds) == 1):
-        lanes: list[Lane | Pair] = [DiceLane(handful, nest) for nest in handful.nests]
-        return reduce(lambda first, second: Pair(first, second, operator.add), lanes)
+        lanes: list[Lane | LanePair] = [DiceLane(handful, nest) for nest in handful.nests]
+        return reduce(lambda first, second: LanePair(first, second, operator.add), lanes)
     return None
 
 
@@ -204,9 +214,9 @@ def lay_out(lanes: list[Lane], bits: int, one: Packed) -> None:
     for lane in lanes:
         lane.stride, bits = bits, bits * lane.slots
     for lane in lanes:
-        lane.rows = every(lane.stride * lane.slots, bits, one)
+        lane.rows = repeated_bit(lane.stride * lane.slots, bits, one)
 
 
-def every(stride: int, bits: int, one: Packed) -> Packed:
+def repeated_bit(stride: int, bits: int, one: Packed) -> Packed:
     """An integer of so many bits, with one set at the start of each stride."""
     return ((one << bits) - 1) // ((one << stride) - 1)

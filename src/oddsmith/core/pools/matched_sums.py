@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from oddsmith.budget import tick
 from oddsmith.core.pools.derived import Combined, uncancelled
 from oddsmith.core.pools.handfuls import DrawnCards, Handful, RolledDice, Unplaced
-from oddsmith.core.pools.lanes import Lane, Packed, every, lanes_of
+from oddsmith.core.pools.lanes import Lane, Packed, lanes_of, repeated_bit
 from oddsmith.core.pools.packing import Packing
 
 
@@ -26,7 +26,7 @@ def matched_totals(pools: Combined, steps: Sequence[int]) -> list[int] | None:
     packing = Packing(ours.total * lane.heaviest, totals * lane.slots, ours.most + lane.slots)
     packing.foresee(len(steps) * (ours.most + 1) * (ours.most + lane.slots))
     row, lane.stride = packing.bits * lane.slots, packing.bits
-    lane.rows = every(row, totals * row, packing.one)
+    lane.rows = repeated_bit(row, totals * row, packing.one)
     layers = {start: packing.one * ways for start, ways in ours.starts.items()}
     for index, step in enumerate(steps):
         following: dict[Unplaced, Packed] = {}

@@ -9,14 +9,14 @@ from oddsmith.budget import require, tick, watch
 from oddsmith.core.dist.outcomes import hashable
 from oddsmith.core.dist.weights import Weights
 from oddsmith.core.pools.derived import APART, listed_with, paired
-from oddsmith.core.pools.lanes import Face, Faces, Lane, Packed, Pair, lay_out
+from oddsmith.core.pools.lanes import Lane, LaneMoves, LanePair, Packed, PairMoves, lay_out
 from oddsmith.core.pools.packing import Packing
 
 Rule: TypeAlias = Callable[..., Hashable]
 States: TypeAlias = dict[Any, Packed]
 
 
-def worth_packing(box: Lane | Pair) -> float:
+def worth_packing(box: Lane | LanePair) -> float:
     """How many weights each state must have, on average, for the packed walk to be the quicker."""
     slot = sum([lane.heaviest.bit_length() for lane in box.lanes()])
     bits = slot * math.prod([lane.slots for lane in box.lanes()])
@@ -28,7 +28,7 @@ def worth_packing(box: Lane | Pair) -> float:
     return packed / (30 + slot / 40) if bits < 2**22 else math.inf
 
 
-def packed_walk(box: Lane | Pair, faces: Sequence[Any], step: Rule, start: Hashable) -> Weights:
+def packed_walk(box: Lane | LanePair, faces: Sequence[Any], step: Rule, start: Hashable) -> Weights:
     """The ways to end in each state."""
     lanes = box.lanes()
     heaviest = math.prod([lane.heaviest for lane in lanes])
@@ -39,9 +39,7 @@ def packed_walk(box: Lane | Pair, faces: Sequence[Any], step: Rule, start: Hasha
         for lane in lanes:
             weights = lane.joined(index, weights)
         effect = box.face(index)
-        if isinstance(effect, Face) and _is_open(effect):
-            weights = _one_lane(weights, step, face, effect)
-        elif isinstance(effect, Faces) and _is_open(effect.second):
+        if isinstance(effect, PairMoves) and effect.second.is_open:
             weights = _last_lane_later(weights, step, face, effect)
         else:
             weights = _any_lanes(weights, step, face, effect)
@@ -49,16 +47,9 @@ def packed_walk(box: Lane | Pair, faces: Sequence[Any], step: Rule, start: Hasha
     return {state: int(ways) for state, ways in weights.items()}
 
 
-def _is_open(effect: Face | Faces) -> bool:
-    """Whether this is one lane, where any count up to that of the highest slot can happen."""
-    if not (isinstance(effect, Face) and effect.ratios):
-        return False
-    return effect.unfinished is effect.possible is None
-
-
-def _any_lanes(weights: States, step: Rule, face: Any, effect: Face | Faces) -> States:
-    """One face."""
-    apart, meter = isinstance(effect, Faces) and effect.merge in APART, watch()
+def _any_lanes(weights: States, step: Rule, face: Any, effect: LaneMoves | PairMoves) -> States:
+    """One face: every lane moves, and then the rule is asked about each count."""
+    apart, meter = isinstance(effect, PairMoves) and effect.merge in APART, watch()
     reached: States = {}
     for state, packed in weights.items():
         for count, moved in effect.moves(packed):
@@ -74,36 +65,12 @@ def _any_lanes(weights: States, step: Rule, face: Any, effect: Face | Faces) -> 
     return reached
 
 
-def _one_lane(weights: States, step: Rule, face: Any, effect: Face) -> States:
-    """A face of one open lane, written out, because the time of most folds goes here."""
-    reached: States = {}
-    get, stride, meter = reached.get, effect.stride, watch()
-    ratios = [(0, 1, 1), *effect.ratios]
-    for state, packed in weights.items():
-        if monotonic() > meter.due and meter.read():
-            require("states", len(reached))
-        moved = packed
-        for count, times, over in ratios:
-            if count and not (moved := moved >> stride):
-                break
-            if times > 1:
-                moved *= times
-            if over > 1:
-                moved //= over
-            after = step(state, face, count)
-            try:
-                earlier = get(after)
-            except TypeError:
-                hashable(after)
-                raise
-            reached[after] = moved if earlier is None else earlier + moved
-    return reached
-
-
 def _last_lane_later(weights: States, step: Rule, face: Any, effect: Any) -> States:
     """A face whose last lane is open. That lane moves once the rule has merged the states."""
     first, last, merge = effect
-    two, several, stride, meter = merge is paired, merge is listed_with, last.stride, watch()
+    two_pools, more_pools = merge is paired, merge is listed_with
+    stride, meter = last.stride, watch()
+    # For each count of the last lane, the weights of the new states before that lane has moved.
     waiting: list[tuple[int, States]] = [(n, {}) for n in range(len(last.ratios) + 1)]
     for state, packed in weights.items():
         known: dict[int, Hashable] = {}
@@ -111,9 +78,9 @@ def _last_lane_later(weights: States, step: Rule, face: Any, effect: Any) -> Sta
             if monotonic() > meter.due and meter.read():
                 require("states", len(waiting[0][1]))
             for n, states in waiting[: (moved.bit_length() - 1) // stride + 1]:
-                if two:
+                if two_pools:
                     after = step(state, face, ours, n)
-                elif several:
+                elif more_pools:
                     after = step(state, face, *ours, n)
                 elif (count := merge(ours, n)) in known:
                     after = known[count]

@@ -102,8 +102,8 @@ def _tables_for(faces: list[tuple[Moves, Moves]], pairs: int, total: int) -> "_E
         for we, they in faces
         for one, other in ((we, they), (they, we))
     )
-    seconds = moves * (1e-7 + slots * bits * 5e-12)
-    if seconds > 0.3 and rounded_bits() < bits < 1000 and not current().exact:
+    seconds = moves * (1e-7 + slots * bits * 5e-12)  # At least; it is often twice this.
+    if seconds > 0.15 and rounded_bits() < bits < 1000 and not current().exact:
         require("seconds", moves * (1e-7 + slots * 5e-11), _PAIRING)
         return _Rounded()
     require("seconds", seconds, _PAIRING)
@@ -180,4 +180,5 @@ class _Rounded:
         }
 
     def listed(self, scores: Scores) -> list[tuple[int, int, int]]:
-        return [(*slot, int(ways)) for slot, ways in self._numpy.ndenumerate(scores) if ways]
+        slots = self._numpy.ndenumerate(scores)
+        return [(wins, losses, int(ways)) for (wins, losses), ways in slots if ways]

@@ -6,18 +6,19 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NoReturn, Self, TypeVar, overload
 
 from oddsmith.budget import require
-from oddsmith.core.dist.dist import Dist, table_of
+from oddsmith.core.dist.dist import Dist, dist_of, table_of
 from oddsmith.core.dist.outcomes import Faces, Several, as_rule, matching
 from oddsmith.core.dist.table import Table
 from oddsmith.core.dist.tails import Span
 from oddsmith.core.dist.weights import relabelled
 from oddsmith.core.pools import pairing, walk
-from oddsmith.core.pools.bounds import Bounds, Plain, Share, all_joined
+from oddsmith.core.pools.bounds import Bounds, ExactBounds, SomeDice, all_joined
 from oddsmith.core.pools.derived import Combined, KeptRanks, aligned, joined, uncancelled
 from oddsmith.core.pools.exploding import exploded
 from oddsmith.core.pools.handfuls import DieKind, DrawnCards, Handful, RolledDice
 from oddsmith.core.pools.ranks import Ranked, Selection, then
 from oddsmith.core.pools.readers import Group, Readers
+from oddsmith.core.pools.recall import is_small, recall
 from oddsmith.errors import Misuse, OddsError
 from oddsmith.numbers import as_count
 from oddsmith.order import ordered
@@ -38,6 +39,7 @@ class SortedRoll(Readers[T], Ranked, Several):
     def _made(cls, handful: Handful, bounds: Bounds, groups: list[Group] | None = None) -> Self:
         self = object.__new__(cls)
         self._handful, self._bounds, self._groups = handful, bounds, groups
+        self._small = False
         return self
 
     def _keeping(self, kept: Selection) -> Self:
@@ -48,7 +50,9 @@ class SortedRoll(Readers[T], Ranked, Several):
         ordered(whole.faces)
         if isinstance(whole, KeptRanks):
             pick, whole = then(whole.pick, pick), whole.whole
-        return self._made(KeptRanks(whole, pick), self._bounds.keeping(kept))
+        fewer = self._made(KeptRanks(whole, pick), self._bounds.keeping(kept))
+        fewer._small = self._small and fewer._handful.most <= self._handful.most
+        return fewer
 
     @overload
     def __getitem__(self, ranks: int) -> Dist[T]: ...
@@ -193,6 +197,7 @@ class Pool(SortedRoll[T]):
         pool = Pool.of([(die, count) for (die, _), count in singles.items()])
         pool = sum([die for die in dice if isinstance(die, Pool)], pool)
         self._handful, self._bounds, self._groups = pool._handful, pool._bounds, pool._groups
+        self._small = False
 
     @classmethod
     def of(cls, groups: Iterable[tuple[Dist[T], int | Dist[int]]]) -> "Pool[T]":
@@ -232,11 +237,13 @@ class Pool(SortedRoll[T]):
             table = table_of(die)
             if table.tail:
                 raise OddsError("An endless die cannot explode into a pool. Cap it with .clip().")
-            loud = ordered(table.weights)[-1:] if faces is None else filter(matches, table.weights)
-            bursts = {face: table.weights[face] for face in loud}
-            met = met or bool(bursts)
-            if bursts and (count.tail or max(count.weights)):
-                parts.append(exploded(table, count, bursts, depth))
+            chosen = (
+                ordered(table.weights)[-1:] if faces is None else filter(matches, table.weights)
+            )
+            exploding = {face: table.weights[face] for face in chosen}
+            met = met or bool(exploding)
+            if exploding and (count.tail or max(count.weights)):
+                parts.append(exploded(table, count, exploding, depth))
             else:
                 parts.append(_like_dice(table, count))
         if self._groups and not met:
@@ -264,10 +271,21 @@ def _like_dice(die: Table, count: Table) -> tuple[RolledDice, Bounds]:
     dice = RolledDice.of(DieKind(die.weights, die.total), count.weights)
     exact = not (die.error or die.tail or count.error) and len(count.weights) == 1
     if not count.tail and (exact or not most):
-        return dice, Plain.of(most, die)
+        return dice, ExactBounds.of(most, die)
     listed_ranks = 0 if die.tail else min(most, count.tail.low) if count.tail else math.inf
     error = count.error + most * die.error
-    return dice, Bounds((Share.of(count.span(), die),), error, listed_ranks)
+    return dice, Bounds((SomeDice.of(count.span(), die),), error, listed_ranks)
 
 
-Dist._pool_of = Pool.of
+def _pool_of(die: Dist[T], count: int | Dist[int]) -> Pool[T]:
+    table = table_of(die)
+    return recall(_small_pool, table, count) if is_small(table, count) else Pool.of([(die, count)])
+
+
+def _small_pool(die: Table, count: int) -> Pool[Any]:
+    pool = Pool.of([(dist_of(die), count)])
+    pool._small = True
+    return pool
+
+
+Dist._pool_of = _pool_of

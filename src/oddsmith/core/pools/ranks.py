@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 from oddsmith.core.dist.tails import Span
 from oddsmith.core.pools.derived import Pick
+from oddsmith.core.pools.recall import recalled
 from oddsmith.errors import Misuse, OddsError
 from oddsmith.numbers import as_count
 
@@ -27,6 +28,7 @@ class Ranked:
     """Something whose ranks can be kept or dropped."""
 
     __slots__ = ()
+    _small = False  # Whether its answers are worth keeping.
 
     @abstractmethod
     def _keeping(self, kept: Selection) -> Self:
@@ -36,6 +38,7 @@ class Ranked:
     def _size_span(self) -> Span:
         """The span of the number of ranks."""
 
+    @recalled
     def highest(self, count: int = 1) -> Self:
         """Keep the highest few.
 
@@ -44,6 +47,7 @@ class Ranked:
         """
         return self._sliced(slice(as_count(count, "The number to keep")))
 
+    @recalled
     def lowest(self, count: int = 1) -> Self:
         """Keep the lowest few.
 
@@ -53,6 +57,7 @@ class Ranked:
         count = as_count(count, "The number to keep")
         return self._sliced(slice(-count, None) if count else slice(0))
 
+    @recalled
     def middle(self, count: int = 1) -> Self:
         """Keep the middle few; when that is uneven, one more is dropped from the bottom.
 
@@ -79,6 +84,7 @@ class Ranked:
         repeats = max(Counter(wanted).values(), default=1) * (2 if depth == inf else 1)
         return self._keeping(Selection(partial(_named, wanted), len(wanted), depth, repeats))
 
+    @recalled
     def _one_rank(self, rank: int) -> Self:
         kept, fewest = self.keep([rank]), self._size_span().low
         if not -fewest <= rank < fewest:

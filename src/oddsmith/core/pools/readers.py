@@ -17,6 +17,7 @@ from oddsmith.core.pools import measures, patterns, sums
 from oddsmith.core.pools.bounds import ONE_OR_NONE, Bounds
 from oddsmith.core.pools.handfuls import Handful
 from oddsmith.core.pools.measures import Key, labelled, marked
+from oddsmith.core.pools.recall import recalled
 from oddsmith.core.pools.rolls import every_roll
 from oddsmith.core.pools.same_roll import NAME_ONE, Reading, SameRoll
 from oddsmith.errors import Misuse
@@ -28,14 +29,16 @@ Group: TypeAlias = tuple[Dist[Any], Table]  # A die, and the roll that says how 
 class Readers(Generic[T]):
     """The ways to turn the several values of a sorted roll into one."""
 
-    __slots__ = ("_bounds", "_groups", "_handful")
+    __slots__ = ("_bounds", "_groups", "_handful", "_small")
     _handful: Handful
     _bounds: Bounds
     _groups: list[Group] | None  # The dice, for as long as they are all independent.
+    _small: bool
 
     def _size_span(self) -> Span:
         return self._bounds.number
 
+    @recalled
     @metered
     def sum(self, score: Callable[[T], Any] | None = None) -> Dist[Any]:
         """The total of the kept faces, or of a score given to each.

@@ -51,15 +51,18 @@ def total(handful: Handful, scores: Sequence[Any]) -> Weights:
     if isinstance(handful, Untouched):
         handful = handful.relabel(scored.__getitem__)
         scores, scored = handful.faces, {score: score for score in handful.faces}
-    few = isinstance(handful, KeptRanks) and handful.most <= 3 and packs_with_ranks(handful)
-    if whole(scores) and not few:
+    # A few dice kept from combined pools have so few totals that the fold below is the quicker.
+    folds = isinstance(handful, KeptRanks) and handful.most <= 3 and packs_with_ranks(handful)
+    if whole(scores) and not folds:
         # A varying number of dice has no common floor to take from each, so 0 joins the scores.
         low, high, stride = lattice([*scores, 0] if handful.size is None else scores)
         if (high - low) // stride <= 16 * len(scores):
             steps = [(score - low) // stride for score in scores]
             foresee(handful.most * max(steps) + 1, handful.total.bit_length())
             if handful.size is None:
-                return spread(_of_any(handful, steps, -low // stride), low * handful.most, stride)
+                return spread(
+                    _step_totals(handful, steps, -low // stride), low * handful.most, stride
+                )
             return _of_fixed_size(handful, steps, low, stride)
     return (measures.only if handful.size == 1 else measures.total)(scored).of(handful)
 
@@ -114,10 +117,10 @@ def _of_fixed_size(handful: Handful, steps: list[int], low: int, stride: int) ->
                 return spread(ways, base + top * stride * kept, -stride)
             if len(dice.kinds) == 1:
                 return spread(middle_ranks(dice, ranks.start, kept, steps), base, stride)
-    return spread(_of_any(handful, steps, 0), base, stride)
+    return spread(_step_totals(handful, steps, 0), base, stride)
 
 
-def _of_any(handful: Handful, steps: Sequence[int], absent: int) -> list[int] | fmpz_poly:
+def _step_totals(handful: Handful, steps: Sequence[int], absent: int) -> list[int] | fmpz_poly:
     """The ways for each sum of steps, where each die short of the most counts `absent` steps."""
     if isinstance(handful, RolledDice):
         return _of_whole_dice(

@@ -40,8 +40,9 @@ def walk(
     """The ways to end in each state, when `step(state, face, count)` is applied for every face.
 
     Each start is what there is to place, the first state, and the ways. States go by number, so
-    that the rule is asked only once about each state, face and count. It gives up, with no states,
-    if they come to have more than `crowded` weights each while there are still faces to gain on.
+    that the rule is asked only once about each state, face and count. A state has a weight for
+    each way that dice can be unplaced. If there are more than `crowded` of those on average before
+    the last face, this gives up and returns nothing, so that the packed walk can take over.
     """
     step, meter = as_rule(step), watch()
     numbers: dict[Hashable, int] = defaultdict(itertools.count().__next__)
