@@ -7,7 +7,7 @@ import pytest
 
 from oddsmith import OddsError, d, parse
 from oddsmith.analyses.dice import dice
-from oddsmith.report.layout.sheet import as_float
+from oddsmith.report.contents import as_float
 
 
 def summary(*expressions):

@@ -152,6 +152,10 @@ def test_a_number_is_read_back_as_it_was_typed(typed):
     assert interpret(f"d6*{typed}", "roll20").words.endswith(f" times {typed}")
 
 
+def test_a_rolled_count_is_set_apart_in_words():
+    assert interpret("(1d4)d6").words == "(1 die with 4 sides) dice with 6 sides"
+
+
 def test_a_mistake_is_pointed_at():
     with pytest.raises(SourceError) as caught:
         parse("2d6 + 1d8 ? 2")

@@ -1,19 +1,36 @@
 """What tables, charts and reports hold: all that a writer sees of them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain, zip_longest
 from typing import Any, Literal, TypeAlias
 
 from oddsmith import budget
 from oddsmith.errors import Misuse, OddsError
-from oddsmith.numbers import Number, error_of
+from oddsmith.numbers import Number, error_of, nearest_float
 from oddsmith.report.columns import Rows
 from oddsmith.report.display import bound
 
 Cell: TypeAlias = str | Number | None
 Kind: TypeAlias = Literal["text", "number", "chance"]
+
+
+def is_number(cell: object) -> bool:
+    """Whether a cell is a number, which True and False are not."""
+    return isinstance(cell, int | float | Fraction) and not isinstance(cell, bool)
+
+
+def as_float(cell: Any) -> float | None:
+    """A cell's size for drawing, or None if it has none that a float can hold."""
+    try:
+        if isinstance(cell, Fraction):
+            return nearest_float(cell.numerator, cell.denominator)
+        return float(cell) if is_number(cell) and math.isfinite(cell) else None
+    except OverflowError:
+        return None
 
 
 @dataclass(frozen=True)

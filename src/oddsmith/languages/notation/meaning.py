@@ -107,8 +107,8 @@ def words(meaning: Meaning) -> str:
             if isinstance(faces, tuple):
                 kind = f"faces {', '.join(map(str, faces))}"
             else:
-                kind = f"{_part(faces)} sides"
-            return _modified(f"{_part(count)} {dice} with {kind}", modifiers)
+                kind = f"{_amount(faces)} sides"
+            return _modified(f"{_amount(count)} {dice} with {kind}", modifiers)
         case Joined(rolls, modifiers):
             return _modified("one pool of " + " and ".join(map(_part, rolls)), modifiers)
         case Totals(parts, modifiers):
@@ -125,8 +125,10 @@ def _modified(roll: str, modifiers: tuple[Modifier, ...]) -> str:
     return f"{roll}: {'; '.join(map(str, modifiers))}" if modifiers else roll
 
 
+def _amount(meaning: Meaning) -> str:
+    return words(meaning) if isinstance(meaning, Fraction) else f"({words(meaning)})"
+
+
 def _part(meaning: Meaning) -> str:
-    plain = isinstance(meaning, Fraction) or (
-        isinstance(meaning, DiceTerm) and not meaning.modifiers
-    )
-    return words(meaning) if plain else f"({words(meaning)})"
+    bare_dice = isinstance(meaning, DiceTerm) and not meaning.modifiers
+    return words(meaning) if bare_dice else _amount(meaning)

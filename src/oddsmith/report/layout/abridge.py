@@ -13,16 +13,16 @@ from itertools import groupby, pairwise
 from typing import Any, TypeAlias
 
 from oddsmith.budget import tick
-from oddsmith.numbers import Bounded, as_figure, as_fraction, error_of, nearest_float
+from oddsmith.numbers import Bounded, as_figure, as_fraction, error_of
 from oddsmith.report.columns import Chances, Rows
-from oddsmith.report.contents import TableContents
+from oddsmith.report.contents import TableContents, as_float, is_number
 from oddsmith.report.display import label, magnitude
 
 Abridged: TypeAlias = tuple[TableContents, list[str]]  # The table, and sentences on how.
 
 # A tail of a long distribution becomes one row where its chance is under one in this many.
 _RARE = 100_000
-_SHORT = 40
+_SHORT = 40  # A distribution of this many outcomes or fewer keeps its tails.
 _ENDS = {"exactly": "", "at-least": " its first", "at-most": " its last"}
 
 
@@ -56,21 +56,6 @@ def abridge(table: TableContents, most: int, *, plot: bool = False) -> TableCont
         short, how = _likeliest(table, rows, most, plot)
     note = " ".join([table.note, *how, "JSON and CSV hold every row."]).strip()
     return replace(short, note=note) if how else table
-
-
-def is_number(cell: object) -> bool:
-    """Whether a cell is a number, which True and False are not."""
-    return isinstance(cell, int | float | Fraction) and not isinstance(cell, bool)
-
-
-def as_float(cell: Any) -> float | None:
-    """A cell's size for drawing, or None if it has none that a float can hold."""
-    try:
-        if isinstance(cell, Fraction):
-            return nearest_float(cell.numerator, cell.denominator)
-        return float(cell) if is_number(cell) and math.isfinite(cell) else None
-    except OverflowError:
-        return None
 
 
 def _are_finite(outcomes: Sequence[Any]) -> bool:
@@ -124,6 +109,7 @@ def _outline(table: TableContents, rows: range, most: int) -> Abridged:
 
 
 def _turns(sizes: Sequence[Any], strips: list[list[int]]) -> set[int]:
+    """The rows of one curve's peaks, visible jumps and blanks, in each strip."""
     known = [size for size in sizes if size is not None] or [0]
     visible = (max(known) - min(known)) / 100
     kept: set[int] = set()
@@ -170,6 +156,7 @@ def _grid(table: TableContents, most: int) -> Abridged:
 
 
 def _groups(length: int, most: int, added: bool) -> list[slice]:
+    """Runs of rows or columns to add together, or else single ones to show."""
     if not added or length <= most:
         return [slice(index, index + 1) for index in spaced(length, most)]
     step = _round_step(Fraction(length, most // 2))  # A range's name needs twice the room.
@@ -215,8 +202,8 @@ def _distribution(table: TableContents, rows: Rows, most: int, plot: bool) -> Ab
             picked = {edge - (views == {"at-most"}) for edge in edges}
             picked |= set() if table.bound else {0, len(rows) - 1}  # A cut roll has no true ends.
             kept = [rows[row] for row in sorted(picked) if 0 <= row < len(rows)]
-            how = [f"Shows {len(kept):,} of {len(rows):,} results."] * (len(kept) < len(rows))
-            return replace(table, rows=kept), how
+            how = [f"Shows {len(kept):,} of {len(rows):,} results."]
+            return replace(table, rows=kept), how if len(kept) < len(rows) else []
         start, stop = edges[0], edges[-1]
         short, how = _binned(table, rows, edges, ranges, plot)
     if (start, stop) != (0, len(rows)):
@@ -228,6 +215,7 @@ def _distribution(table: TableContents, rows: Rows, most: int, plot: bool) -> Ab
 def _binned(
     table: TableContents, rows: Rows, edges: list[int], ranges: list[Range], plot: bool
 ) -> Abridged:
+    """A row from each edge to the next, and in a table one more for each tail."""
     outcomes, start, stop = rows.outcomes, edges[0], edges[-1]
 
     def row(key: Any, first: int, past: int, blank: str = "") -> list[Any]:
@@ -259,7 +247,8 @@ def _ranges(
     # A width that is no multiple of the outcomes' own spacing would make the ranges ripple.
     unit = Fraction(0)
     for before, after in pairwise(map(as_fraction, outcomes[start : start + most])):
-        gap, scale = after - before, unit.denominator * (after - before).denominator
+        gap = after - before
+        scale = unit.denominator * gap.denominator
         unit = Fraction(math.gcd(int(unit * scale), int(gap * scale)), scale)
     if unit.denominator > 1000:
         unit = Fraction(10) ** (magnitude(high - low) - 6)

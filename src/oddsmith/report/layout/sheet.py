@@ -7,9 +7,9 @@ from typing import Any
 from oddsmith.budget import tick
 from oddsmith.numbers import Bounded
 from oddsmith.report.columns import Chances, Rows
-from oddsmith.report.contents import Column, ReportContents, TableContents
+from oddsmith.report.contents import Column, ReportContents, TableContents, as_float, is_number
 from oddsmith.report.display import fraction, label, number, percent
-from oddsmith.report.layout.abridge import Range, abridge, as_float, is_number
+from oddsmith.report.layout.abridge import Range, abridge
 
 _MOST_ROWS, _MOST_OUTCOMES, _MOST_GRID_ROWS = 400, 160, 60
 

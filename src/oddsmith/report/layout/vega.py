@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 
 from oddsmith.numbers import as_fraction
 from oddsmith.report.columns import Rows
-from oddsmith.report.contents import ChartContents, Column, TableContents
+from oddsmith.report.contents import ChartContents, Column, TableContents, as_float
 from oddsmith.report.display import bound, distinct, label, number, percent
-from oddsmith.report.layout.abridge import Range, abridge, as_float
+from oddsmith.report.layout.abridge import Range, abridge
 from oddsmith.report.layout.sheet import cell_text
 
 Spec: TypeAlias = dict[str, Any]
@@ -93,8 +93,8 @@ def specify(chart: ChartContents, *, dark: bool = False, width: int = 560) -> Sp
 
 
 def _config(theme: _Theme) -> Spec:
-    text = {"labelColor": theme.faint, "titleColor": theme.ink, "titleFontWeight": "normal"}
-    text |= {"labelFontSize": 11, "titleFontSize": 12}  # type: ignore[dict-item]
+    text: Spec = {"labelColor": theme.faint, "titleColor": theme.ink, "titleFontWeight": "normal"}
+    text |= {"labelFontSize": 11, "titleFontSize": 12}
     lines = {"gridColor": theme.rule, "domainColor": theme.faint, "tickColor": theme.faint}
     return {
         "font": "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif",
@@ -135,8 +135,10 @@ def _series(chart: ChartContents, table: TableContents, theme: _Theme, width: in
     for index, column, name in zip(drawn, columns, names, strict=True):
         cells = table.cells(index)
         sizes = [*map(as_float, cells)]
+        # A line breaks at a blank, and at a gap that it does not step across. Each piece is a run.
         stops = ((gap and not steps) or size is None for gap, size in zip(gaps, sizes, strict=True))
-        lead = name if views and column.name.endswith(("t least", "t most")) else f"{name} at"
+        cumulative = views and column.name.lower().endswith(("at least", "at most"))
+        lead = name if cumulative else f"{name} at"
         for at, key, cell, size, run in zip(xs, keys, cells, sizes, accumulate(stops), strict=True):
             if size is not None:
                 tip = f"{lead} {key}: {cell_text(cell, column, table)}"
@@ -149,17 +151,7 @@ def _series(chart: ChartContents, table: TableContents, theme: _Theme, width: in
         "type": "quantitative",
         "axis": y_axis | ({"format": "~%"} if chances else {}),
     }
-    longest = max(map(len, names), default=0)
-    legend: Spec = {"title": label(table.across) or None, "orient": "top"}
-    legend |= {"columns": max(1, width // (40 + 7 * min(longest, 36)))}
-    if chart.kind == "lines":
-        legend |= {"symbolType": "stroke", "symbolStrokeWidth": 3, "symbolSize": 240}
-    color = {
-        "field": "series",
-        "type": "nominal",
-        "scale": {"domain": names, "range": theme.series},
-        "legend": legend if len(names) > 1 else None,
-    }
+    color = _colors(chart, names, theme, width)
     # Long names read best beside bars that lie on their side.
     lying = chart.kind == "bars" and bool(x["axis"].get("labelAngle")) and len(keys) <= 60
     along, up = ("y", "x") if lying else ("x", "y")
@@ -176,6 +168,21 @@ def _series(chart: ChartContents, table: TableContents, theme: _Theme, width: in
     if chart.thresholds and columns:
         layers += _rules(chart, columns[0], theme, up)
     return {"width": width, "height": height, "data": {"values": values}, "layer": layers}
+
+
+def _colors(chart: ChartContents, names: list[str], theme: _Theme, width: int) -> Spec:
+    """A colour for each series, and a legend if there are several."""
+    longest = max(map(len, names), default=0)
+    legend: Spec = {"title": label(chart.table.across) or None, "orient": "top"}
+    legend |= {"columns": max(1, width // (40 + 7 * min(longest, 36)))}
+    if chart.kind == "lines":
+        legend |= {"symbolType": "stroke", "symbolStrokeWidth": 3, "symbolSize": 240}
+    return {
+        "field": "series",
+        "type": "nominal",
+        "scale": {"domain": names, "range": theme.series},
+        "legend": legend if len(names) > 1 else None,
+    }
 
 
 def _gaps(table: TableContents, places: list[float]) -> list[bool]:
