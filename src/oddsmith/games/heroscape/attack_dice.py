@@ -12,7 +12,7 @@ from oddsmith.games.heroscape.cards.mechanics import (
     Skulls,
     Special,
 )
-from oddsmith.games.heroscape.d20 import SNARED
+from oddsmith.games.heroscape.d20 import ANY_TIME, SNARED
 from oddsmith.games.heroscape.dice import AttackRoll, DefenseRoll
 from oddsmith.games.heroscape.fighters import NORMAL, Fighter
 from oddsmith.games.heroscape.sides import SideState
@@ -68,6 +68,23 @@ class AttackDice:
         self.bonuses = fighter.acting(Dice, self.occasion)
         self.penalties = [e for e in self.enemy.acting(Dice, self.targeted) if e.foe_attack]
         self.skulls = fighter.acting(Skulls, self.occasion)
+        self._varies = self._depends_on_the_sides(posture)
+        self._known: dict[tuple[int, TurnState], Rolls] = {}
+
+    def _depends_on_the_sides(self, posture: frozenset[str]) -> bool:
+        """Whether the dice can change with wounds or markers. If not, they are counted once."""
+        enemy = self.enemy
+        defending = [bonus for bonus in enemy.acting(Dice, self.targeted) if bonus.defense]
+        return bool(
+            self.weapon.blast
+            or self.backfires
+            or ("charging" in posture and enemy.tables("approach", ANY_TIME))
+            or any(effect.per for effect in (*self.bonuses, *self.penalties, *defending))
+            or any(effect.foe_marker for effect in self.skulls)
+            or any(
+                s.uses_per_figure or s.instead_of_defense for s in enemy.acting(Save, self.targeted)
+            )
+        )
 
     def dice(
         self,
@@ -79,6 +96,14 @@ class AttackDice:
         target: int = 0,
     ) -> Rolls:
         """The attack roll, and the defense roll of each figure that it hits, the target first."""
+        if self._varies or (dice, so_far) not in self._known:
+            self._known[dice, so_far] = self._count(dice, me, foe, so_far, actor, target)
+        return self._known[dice, so_far]
+
+    def _count(
+        self, dice: int, me: SideState, foe: SideState, so_far: TurnState, actor: int, target: int
+    ) -> Rolls:
+        """The printed attack dice, with height and both sides' powers; then each defense."""
         fighter, enemy, weapon = self.fighter, self.enemy, self.weapon
         attacker = _Figure(fighter, me, me.life(actor))
         defender = _Figure(enemy, foe, foe.life(target))

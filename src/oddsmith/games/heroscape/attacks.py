@@ -13,6 +13,7 @@ from oddsmith.games.heroscape.cards.mechanics import (
     Special,
 )
 from oddsmith.games.heroscape.d20 import (
+    ANY_TIME,
     enemy_sets_off,
     roll_table,
     set_off,
@@ -23,9 +24,6 @@ from oddsmith.games.heroscape.dice import Exchange, Hit, exchange, on_d20
 from oddsmith.games.heroscape.fighters import Fighter
 from oddsmith.games.heroscape.order_markers import LINGERING
 from oddsmith.games.heroscape.sides import EVERY, SideState
-
-# The fields of an effect that make its dice depend on how the duel stands.
-_VARYING = ("per", "uses_per_figure", "foe_marker", "instead_of_defense")
 
 
 class Blow(NamedTuple):
@@ -50,16 +48,12 @@ class Attack(AttackDice):
     ) -> None:
         super().__init__(fighter, weapon, posture)
         self.on_wound = fighter.tables("wound", self.occasion)
+        self.on_block = self.enemy.tables("block", self.splashed)
         self.hides = self.enemy.acting(Hide, self.targeted)
         everything = [*fighter.effects, *self.enemy.effects]
         self.sets_off = any(
             isinstance(e, Roll) and e.timing in ("wound", "kill", "death", "mishap", "block")
             for e in everything
-        )
-        # Without these, the dice are the same in every position.
-        snared = "charging" in posture and self.enemy.tables("approach", frozenset())
-        self.varies = bool(weapon.blast or snared) or any(
-            getattr(e, field, None) for e in everything for field in _VARYING
         )
         # Without these, the attack does nothing but wound.
         self.only_wounds = not (
@@ -79,7 +73,6 @@ class Attack(AttackDice):
         struck_back = any(isinstance(e, Counter) or getattr(e, "blunder", 0) for e in everything)
         most = max(theirs, mine) if self.backfires else theirs, mine if struck_back else 0
         self._most = None if overkill else most
-        self._rolls: dict[tuple[int, TurnState], Rolls] = {}
         self.impossible = bool(fighter.barred_by(weapon))
 
     def make(
@@ -92,9 +85,7 @@ class Attack(AttackDice):
         target: int = 0,
     ) -> Dist[Blow]:
         """Attack with one figure, counted from the back, one of the enemy's, from the front."""
-        rolls = None if self.varies else self._rolls.get((dice, so_far))
-        if rolls is None:
-            rolls = self._rolls[dice, so_far] = self.dice(dice, me, foe, so_far, actor, target)
+        rolls = self.dice(dice, me, foe, so_far, actor, target)
         if self.only_wounds:
             blows = _wounds_alone(rolls, self._most, me, foe, actor, target)
         else:
@@ -141,6 +132,7 @@ class Attack(AttackDice):
                         blow, self._roll_on_wound(table, EVERY if killed else target, wounds)
                     )
             blow = then(blow, lambda now: self._roll_on_deaths(now, me, foe, hit))
+        if self.on_block:
             blocks = sum(not (each.wounds or each.slain) for each in hits)
             blow = enemy_sets_off(self.fighter, "block", self.splashed, blow, blocks)
         if self.hides or self.weapon.again in ("wound", "kill"):
@@ -178,9 +170,10 @@ class Attack(AttackDice):
             return blow
         result = set_off(self.fighter, "kill", self.occasion, blow, kills)
         result = enemy_sets_off(self.fighter, "death", self.targeted, result, kills)
-        countered = losses if hit.counter else 0
-        result = enemy_sets_off(self.fighter, "mishap", frozenset(), result, losses - countered)
-        return enemy_sets_off(self.fighter, "kill", frozenset(), result, countered)
+        # An attacker that falls to a counter-wound is the foe's kill.
+        return enemy_sets_off(
+            self.fighter, "kill" if hit.counter else "mishap", ANY_TIME, result, losses
+        )
 
     def _react(self, blow: Blow, killed: bool) -> Any:
         """A wound or a kill may earn another attack, and a foe that lost a figure may hide."""

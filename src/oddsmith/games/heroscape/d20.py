@@ -1,6 +1,6 @@
 """Rolling a power's d20 table, and what each of its rows does to the two sides."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from oddsmith.core import Dist
@@ -55,6 +55,7 @@ def unblockable(
     return result  # type: ignore[no-any-return]
 
 
+@lru_cache(maxsize=256)  # Many results of one attack leave the sides alike.
 def roll_table(
     fighter: Fighter, table: Roll, me: SideState, foe: SideState, target: int = 0, times: int = 1
 ) -> Dist[Rolled] | Rolled:
@@ -94,17 +95,8 @@ def _next_target(fighter: Fighter, table: Roll, before: Rolled, after: Rolled) -
 
 def set_off(fighter: Fighter, timing: str, occasion: frozenset[str], state: Any, count: int) -> Any:
     """Roll the tables that some kills, deaths or an approach set off; `state` has me and foe."""
-
-    def rolled(table: Roll) -> Any:
-        return lambda now: then(
-            roll_table(fighter, table, now.me, now.foe),
-            lambda after: now._replace(me=after.me, foe=after.foe),
-        )
-
-    for earlier in range(count):
-        for table in fighter.tables(timing, occasion):
-            if not (earlier and table.first_kill):
-                state = then(state, rolled(table))
+    for table in _tables_due(fighter, timing, occasion, count):
+        state = then(state, partial(_rolled_by_me, fighter, table))
     return state
 
 
@@ -112,13 +104,27 @@ def enemy_sets_off(
     fighter: Fighter, timing: str, occasion: frozenset[str], state: Any, count: int
 ) -> Any:
     """As `set_off`, for the tables of the fighter's enemy."""
+    for table in _tables_due(fighter.enemy, timing, occasion, count):
+        state = then(state, partial(_rolled_by_foe, fighter.enemy, table))
+    return state
 
-    def turned(now: Any) -> Any:
-        return now._replace(me=now.foe, foe=now.me)
 
-    if count <= 0 or not fighter.enemy.tables(timing, occasion):
-        return state
-    return then(set_off(fighter.enemy, timing, occasion, then(state, turned), count), turned)
+def _tables_due(fighter: Fighter, timing: str, occasion: frozenset[str], count: int) -> list[Roll]:
+    """Each table as often as it is set off, though one for the `first_kill` only once."""
+    if count <= 0:
+        return []
+    tables = fighter.tables(timing, occasion)
+    return tables + [table for table in tables if not table.first_kill] * (count - 1)
+
+
+def _rolled_by_me(fighter: Fighter, table: Roll, state: Any) -> Any:
+    rolled = roll_table(fighter, table, state.me, state.foe)
+    return then(rolled, lambda after: state._replace(me=after.me, foe=after.foe))
+
+
+def _rolled_by_foe(enemy: Fighter, table: Roll, state: Any) -> Any:
+    rolled = roll_table(enemy, table, state.foe, state.me)
+    return then(rolled, lambda after: state._replace(me=after.foe, foe=after.me))
 
 
 def _apply(fighter: Fighter, table: Roll, row: Row, before: Rolled) -> Any:
