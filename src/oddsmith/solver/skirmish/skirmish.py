@@ -111,7 +111,7 @@ class Skirmish:
     def choices(self, most: int = 20_000) -> Iterator[StageChoice]:
         """The `most` choices that best play meets most often, each place in the round apart."""
         book, flow = self._book, self._flow
-        often = flow.visits.argsort()[::-1][:most]
+        often = flow.visits.argsort(kind="stable")[::-1][:most]  # The same ties on every machine.
         choices, visits = flow.choices[often], flow.visits[often]
         for player, stage in sorted(set(map(tuple, choices[:, :2].tolist()))):
             here = (choices[:, 0] == player) & (choices[:, 1] == stage)
