@@ -48,9 +48,10 @@ def dice(
         )
     parts = view_parts(list(rolls.items()), view, together=True)
     if len(rolls) == 1:
-        answer, figures = (_test if tests else _one)(labels[0], rolls[labels[0]])
+        describe = _one_test if tests else _one_roll
+        answer, figures = describe(labels[0], rolls[labels[0]])
     else:
-        answer, figures = _several(rolls, tests)
+        answer, figures = _several_rolls(rolls, tests)
         if view != "export":
             parts.insert(1, _contests(rolls))
     warnings = [f"{label}: {doubt}" for label, x in readings.items() for doubt in x.doubts]
@@ -80,12 +81,12 @@ def _explained(label: str, reading: Reading) -> list[str]:
     ]
 
 
-def _test(label: str, roll: Dist[Any]) -> tuple[str, dict[str, Cell]]:
+def _one_test(label: str, roll: Dist[Any]) -> tuple[str, dict[str, Cell]]:
     chance = P(roll > 0)
     return f"{label} succeeds {how_often(chance)}.", {"chance": chance, "mean": chance}
 
 
-def _one(label: str, roll: Dist[Any]) -> tuple[str, dict[str, Cell]]:
+def _one_roll(label: str, roll: Dist[Any]) -> tuple[str, dict[str, Cell]]:
     mean = known(roll.mean)
     figures = {"mean": mean, "variance": known(roll.variance), "median": known(roll.median)}
     answer = f"{label} has no known average" if mean is None else f"{label} averages {number(mean)}"
@@ -103,7 +104,7 @@ def _one(label: str, roll: Dist[Any]) -> tuple[str, dict[str, Cell]]:
     return f"{answer}.", figures
 
 
-def _several(rolls: dict[str, Dist[Any]], tests: bool) -> tuple[str, dict[str, Cell]]:
+def _several_rolls(rolls: dict[str, Dist[Any]], tests: bool) -> tuple[str, dict[str, Cell]]:
     found = {label: P(roll > 0) if tests else known(roll.mean) for label, roll in rolls.items()}
     means = {label: mean for label, mean in found.items() if mean is not None}
     ranked = len(means) == len(rolls)

@@ -1,6 +1,7 @@
 """Running an AnyDice program."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Annotated, Any
 
 from oddsmith.analyses.catalog import FileText, analysis
@@ -45,6 +46,7 @@ def run(program: Annotated[str, FileText()], *, view: ViewName = "table") -> Rep
 
 
 def _answer(outputs: Outputs, summary: Sequence[Sequence[Any]]) -> str:
+    """The answer, from the summary's rows: a name, mean, deviation, lowest and highest."""
     filled = [(row, x) for row, (_, x) in zip(summary, outputs, strict=True) if x is not None]
     if not filled:
         return "No output has any outcomes: each is the empty die or an empty sequence."
@@ -52,7 +54,8 @@ def _answer(outputs: Outputs, summary: Sequence[Sequence[Any]]) -> str:
     if len(means) < len(filled):
         return "Some results are too large to average with rounded chances. Ask for exact ones."
     if len(filled) > 1:
-        (low, lowest), (high, highest) = (f(means, key=lambda x: x[0]) for f in (min, max))
+        low, lowest = min(means, key=itemgetter(0))
+        high, highest = max(means, key=itemgetter(0))
         if low == high:
             which = "Both outputs" if len(filled) == 2 else f"All {len(filled):,} outputs"
             which += " that have outcomes" if len(filled) < len(outputs) else ""

@@ -61,10 +61,9 @@ def view_parts(outputs: Outputs, view: ViewName, *, together: bool = False) -> l
     if together or _fit_side_by_side(dists):
         chart = Chart.distribution(_TITLES[measure], dists, "Result", measure)
         return [summary, chart, chart.table]
-    drawn = dict(islice(dists.items(), _MOST_DRAWN))
-    title = _TITLES[measure] + (
-        f", first {_MOST_DRAWN} outputs" if drawn.keys() != dists.keys() else ""
-    )
+    drawn, title = dict(islice(dists.items(), _MOST_DRAWN)), _TITLES[measure]
+    if len(drawn) < len(dists):
+        title += f", first {_MOST_DRAWN} outputs"
     parts: list[Table | Chart] = [summary]
     if len(_results(drawn)) * len(drawn) <= current().outcomes:
         parts.append(replace(Chart.distribution(title, drawn, "Result", measure), figures=False))
@@ -97,6 +96,7 @@ def _results(dists: dict[str, Dist[Any]]) -> set[Any]:
 
 
 def _fit_side_by_side(dists: dict[str, Dist[Any]]) -> bool:
+    """Whether one table of them all would be short, or at least a third full."""
     if not 1 < len(dists) <= _MOST_SIDE_BY_SIDE:
         return len(dists) == 1
     rows, filled = len(_results(dists)), sum(len(dist.weights) for dist in dists.values())
@@ -149,6 +149,7 @@ def _transposed(dists: dict[str, Dist[Any]]) -> list[Table | Chart]:
 
 
 def _listing(named: dict[str, Dist[Any] | None], view: View) -> Table:
+    """One long table, with a row for each result of each output."""
     dists = [dist for dist in named.values() if dist is not None]
     floats = sum(len(dist.weights) for dist in dists) > _MOST_FRACTIONS and not current().exact
     rows: list[list[Cell]] = []
