@@ -239,6 +239,26 @@ def any_values(w):
         output X output #X output 1@X"""
 
 
+def shared_dice(w):
+    """Many uses of the same dice, each of which may meet what another left in memory."""
+
+    def use():
+        a, b, n, m = w.pick("XXXYZ"), w.pick("XYZ"), w.pick("0123"), w.pick("123")
+        return w.pick([
+            f"{a} + {n}", f"{n} - {a}", f"{a} - {b}", f"{a} + {b} + {a}", f"-{a}", f"({n})d{a}",
+            f"(-{m})d{a}", f"{a} {w.pick(OPERATORS)} {n}", f"{n} {w.pick(OPERATORS)} {a}",
+            f"{a} {w.pick(OPERATORS)} {b}", f"{n}@{a}", f"{{2, {m}, 3}}@{a}", f"#{a}", f"d{{{a}}}",
+            f"[{w.pick(['highest', 'lowest', 'middle'])} {n} of {a}]", f"[maximum of {a}]",
+            f"[count {{{n}, {m}}} in {a}]", f"[top {a}]", f"[plus {a} and {b}]",
+        ])  # fmt: skip
+
+    lines = [w.pick([f"output {use()}"] * 3 + [f"{w.pick('YZ')}: {use()}"]) for _ in range(12)]
+    return f"""function: top R:s {{ result: 1@R }}
+        function: plus A:n and B:d {{ if A {{ result: A - B }} }}
+        X: {w.die(POOLS)} Y: {w.die(SMALL)} Z: -X
+        """ + "\n".join(lines)
+
+
 def mistakes(w):
     """A slip that only some cases reach, or none, and whose value may never be used."""
     slip = w.pick([
@@ -259,7 +279,7 @@ def mistakes(w):
 
 FAMILIES = [
     several_dice, sorted_rolls, loop_over_a_roll, in_stages, recursion, changing_depth,
-    carried_over, dynamic_scope, any_values, mistakes,
+    carried_over, dynamic_scope, any_values, shared_dice, mistakes,
 ]  # fmt: skip
 
 

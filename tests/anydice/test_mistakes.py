@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from oddsmith import OddsError, TooLarge, limits, run_anydice
 from oddsmith.errors import SourceError
-from tests.anydice.oracle import chances, random_program
+from tests.anydice.oracle import chances
+from tests.anydice.programs import FAMILIES, write
 
 
 @pytest.mark.parametrize(
@@ -186,6 +187,6 @@ def test_any_run_of_tokens_answers_or_refuses(pieces, gap):
 @given(st.integers(0, 2**32), st.sampled_from(_PIECES) | st.text(max_size=3), st.integers(0, 4))
 def test_a_damaged_program_answers_or_refuses(seed, piece, lost):
     random = Random(seed)
-    program = " ".join(random_program(random).split())
+    program = " ".join(write(random.choice(FAMILIES), random).split())
     at = random.randrange(len(program))
     answers_or_refuses(program[:at] + piece + program[at + lost :])

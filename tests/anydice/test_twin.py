@@ -23,7 +23,7 @@ KINDS_OF_MISTAKE = {
     "range": "must be a number, not a die",
     "setting": "There is no setting|must be a number above 0|The position order is",
 }
-# The cost of a question, and the cases and runs that lead to stages and to compiling.
+# Values of CASES_PER_ANSWER, MANY_CASES and MANY_RUNS that between them force every shortcut.
 SHORTCUTS = [(0.001, 5000, 50), (0.2, 5000, 0), (3, 0, 3), (1000, 0, 0), (1000, 5000, 0)]
 
 

@@ -8,10 +8,10 @@ from oddsmith.budget import current, tick
 from oddsmith.languages.anydice.compiler import Compiled, Compiler, Routine
 from oddsmith.languages.anydice.constructs import DiceCache
 from oddsmith.languages.anydice.dice import EMPTY, DiceValue
-from oddsmith.languages.anydice.expansion import cases_in, expand_all, explore
+from oddsmith.languages.anydice.expansion import cases_in, expand_all, explore, on_bare
 from oddsmith.languages.anydice.flow import Usage, trace
 from oddsmith.languages.anydice.interpreter import Interpreter, Scope, Unset
-from oddsmith.languages.anydice.library import SIGNATURES, BuiltIns, Settings
+from oddsmith.languages.anydice.library import LIBRARY, BuiltIns, Settings
 from oddsmith.languages.anydice.nesting import SHALLOW, descend
 from oddsmith.languages.anydice.spreads import Spread, coerce, spreads_of
 from oddsmith.languages.anydice.stages import expand_by_stages
@@ -25,7 +25,7 @@ from oddsmith.languages.anydice.syntax import (
     definitions,
 )
 from oddsmith.languages.anydice.typed_code import TUPLE, kinds_of
-from oddsmith.languages.anydice.values import Operand, Rule, Seq, Value, bare, boxed
+from oddsmith.languages.anydice.values import Operand, Rule, Seq, bare, key_of
 
 MANY_RUNS = 50  # Compiling a body takes about as long as interpreting it this often.
 MANY_CASES = 4000  # Beyond this many, it is worth trying to run a body by stages.
@@ -42,7 +42,7 @@ class Calls:
         self.built_in = BuiltIns(self.settings)
         self.interpreter = Interpreter(self)
         names = {"roll": self.dice.roll, "call": self.call, "settings": self.settings}
-        self.compiler = Compiler(names | {"library": self.built_in.functions}, self._function)
+        self.compiler = Compiler(names | {"built_in": self.built_in.call}, self._function)
         self.definitions: dict[str, Definition] = {}
         self.usages: dict[str, Usage] = {}
         self.routines: dict[Hashable, Routine] = {}  # Functions by signature, and their parts.
@@ -68,10 +68,10 @@ class Calls:
     ) -> Operand:
         """`[words and arguments]`, made from inside `depth` other calls."""
         function = self.routines.get(signature) or self._function(signature)
-        if function is None and signature not in SIGNATURES:
+        if function is None and signature not in LIBRARY:
             from oddsmith.languages.anydice.near_misses import unknown_function
 
-            known = [*self.definitions, *SIGNATURES]
+            known = [*self.definitions, *LIBRARY]
             raise unknown_function(signature, at, known, definitions(self.program))
         depth += 1
         if depth >= self.deepest:
@@ -79,7 +79,7 @@ class Calls:
         if depth > self.settings.function_depth:
             return self.settings.too_deep(signature)
         if function is None:
-            return self.built_in.functions[SIGNATURES[signature]](*arguments)
+            return self.built_in.call(signature, arguments)
         if depth > self.shallow:
             descend(depth, "Functions call each other")
         spread = coerce(function.definition.kinds, arguments)
@@ -111,7 +111,7 @@ class Calls:
 
     def _interpret(
         self, routine: Routine, scope: Scope, depth: int, arguments: list[Operand]
-    ) -> Operand | None:
+    ) -> Any:
         own = _bound(routine, scope, arguments)
         result = self.interpreter.run(routine.definition.body, own, depth)
         for name in routine.keeps:
@@ -138,9 +138,13 @@ class Calls:
     def _recall(
         self, function: Routine, scope: Scope, depth: int, arguments: list[Operand], spread: bool
     ) -> Operand:
-        """A result depends on its depth only if some call under it went past the limit."""
+        """A call's result, remembered with its height: how much deeper the calls under it went.
+
+        The result holds at any depth that leaves room for that height. If a call under it went
+        past the limit, it is remembered for its own depth alone.
+        """
         inputs = [*arguments, *map(scope.get, function.reach.reads)]
-        key = (function, *[x.key if isinstance(x, Value) else x for x in inputs])
+        key = (function, *map(key_of, inputs))
         limit = self.settings.function_depth
         known = self.memory.get(key)
         if known is None or depth + known[1] > limit:
@@ -168,7 +172,9 @@ class Calls:
     def _expand(
         self, function: Routine, scope: Scope, depth: int, arguments: list[Operand]
     ) -> DiceValue:
+        """The die of a call that runs its body once for each way that its dice can fall."""
         carries = function.reach.carries
+        # Dice that nothing reads may as well be a d1, unless one case can affect the next.
         for place in () if carries else function.reach.ignores:
             if isinstance(dice := arguments[place], DiceValue) and not dice.blank():
                 arguments[place] = self.dice.roll(1, 1)
@@ -177,9 +183,7 @@ class Calls:
             return EMPTY
         if not function.inherits:
             # Variables that a case might inherit are taken away, to find out if one really does.
-            own = (
-                {name: x for name, x in scope.items() if name not in carries} if carries else scope
-            )
+            own = {v: x for v, x in scope.items() if v not in carries} if carries else scope
             try:
                 return self._expand_apart(function, own, depth, arguments, spreads)
             except Unset as unset:
@@ -188,7 +192,7 @@ class Calls:
                 function.inherits = True
         keeping = Routine(function.definition, function.reach, carries)
         run = partial(self.run, self.routines.setdefault(function, keeping), scope.copy(), depth)
-        return expand_all(lambda *case: run([*map(boxed, case)]), arguments, spreads, ordered=True)
+        return expand_all(on_bare(run), arguments, spreads, ordered=True)
 
     def _expand_apart(
         self,
@@ -208,9 +212,10 @@ class Calls:
         kinds = list(kinds_of([*reads, *arguments]))
         for spread in spreads:
             kinds[len(reads) + spread.place] = spread.kind
-        run: Rule = lambda *case: self._interpret(function, scope, depth, [*map(boxed, case)])  # noqa: E731
         if version := self._version(function, "".join(kinds), depth, size):
-            run = partial(version.function, scope, depth, *bare(reads))
+            run: Rule = partial(version.function, scope, depth, *bare(reads))
+        else:
+            run = on_bare(partial(self._interpret, function, scope, depth))
         return expand_all(run, arguments, spreads, ordered=False)
 
     def _shortcut(
@@ -249,8 +254,8 @@ class Calls:
 
 
 def _bound(routine: Routine, scope: Scope, arguments: list[Operand]) -> Scope:
-    """The scope in which a body starts. Where two parameters share a name, the first one holds."""
-    own = dict(zip(routine.definition.parameters[::-1], arguments[::-1], strict=True))
+    """The scope in which a body starts."""
+    own = dict(zip(routine.definition.parameters, arguments, strict=True))
     for name in routine.reach.reads:
         if (value := scope.get(name)) is not None:  # Compiled code passes None for one not set.
             own[name] = value

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from oddsmith.languages.anydice import syntax, typed_code
 from oddsmith.languages.anydice.constructs import SHORT
 from oddsmith.languages.anydice.flow import Reach
-from oddsmith.languages.anydice.library import SIGNATURES
+from oddsmith.languages.anydice.library import LIBRARY
 from oddsmith.languages.anydice.syntax import Definition, Expression, Statement
 from oddsmith.languages.anydice.typed_code import ANY, NUMBER, TUPLE, UNSET, Code
 from oddsmith.languages.anydice.values import Rule
@@ -78,12 +78,8 @@ class _Translation:
         self.compiler, self.routine = compiler, routine
         names = [*routine.reach.reads, *routine.definition.parameters]
         self.locals: dict[str, str] = {}
-        # Where two parameters share a name, the first one holds.
-        self.inputs = [
-            self._local(name) if name not in self.locals else f"_{place}"
-            for place, name in enumerate(names)
-        ]
-        self.given = {n: k for n, k in list(zip(names, kinds, strict=True))[::-1] if k != UNSET}
+        self.inputs = [self._local(name) for name in names]
+        self.given = {name: kind for name, kind in zip(names, kinds, strict=True) if kind != UNSET}
         self.kinds = dict(self.given)
         self.constants: dict[str, Any] = {}
         self.height, self.closed, self.settled = 1, True, False
@@ -251,12 +247,12 @@ class _Translation:
 
     def _call(self, node: syntax.Call, given: list[Code], assigned: set[str]) -> Code:
         signature, callee = node.signature, self.compiler.function(node.signature)
-        if callee is None and signature in SIGNATURES:
-            if code := typed_code.built_in(signature, given, node.at):
+        if callee is None and signature in LIBRARY:
+            if code := typed_code.built_in(signature, given):
                 return code
             self.risks += 1
             listed = ", ".join([code.value() for code in given])
-            return Code(f"library[{SIGNATURES[signature]}]({listed})", ANY)
+            return Code(f"built_in({self._constant(signature)}, [{listed}])", ANY)
         self.risks += 1
         if callee and (code := self._direct_call(callee, given, assigned)):
             return code

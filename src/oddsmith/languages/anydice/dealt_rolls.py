@@ -16,13 +16,13 @@ from oddsmith.languages.anydice.values import Operand, Rule, Sequence
 
 
 class Known(NamedTuple):
-    """`left` dice show any of `faces`; some counts are known, or the dice from `first` on."""
+    """What is known of a roll that is partly dealt."""
 
-    left: int
-    faces: tuple[int, ...]
-    counts: tuple[tuple[int, int], ...] = ()
-    first: int = 1
-    shown: tuple[int, ...] = ()
+    left: int  # How many dice are not dealt yet.
+    faces: tuple[int, ...]  # What those dice may show, in position order.
+    counts: tuple[tuple[int, int], ...] = ()  # Faces that were only counted, with their counts.
+    first: int = 1  # The position of the first die in `shown`.
+    shown: tuple[int, ...] = ()  # The dice that were dealt by position and not yet forgotten.
 
 
 class Dealer:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice, product, repeat, starmap
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpz
 
@@ -25,6 +25,11 @@ _BATCH = 64  # Runs between looks at the clock.
 def cases_in(spreads: list[Spread]) -> int:
     """How many ways all of these dice can fall."""
     return math.prod([spread.size for spread in spreads])
+
+
+def on_bare(run: Run) -> Rule:
+    """A run that takes its arguments as compiled code does: apart, and sequences as tuples."""
+    return lambda *case: run([*map(boxed, case)])
 
 
 def expand_all(
@@ -77,7 +82,7 @@ def expand_as_needed(run: Run, arguments: list[Operand], spreads: list[Spread]) 
     found = explore(run, arguments, spreads, cases_in(spreads))
     if found is not None:
         return found
-    return expand_all(lambda *case: run([*map(boxed, case)]), arguments, spreads, ordered=False)
+    return expand_all(on_bare(run), arguments, spreads, ordered=False)
 
 
 def explore(
@@ -110,6 +115,14 @@ def _unread(spread: Spread, effort: int) -> Case:
     return Roll(survey, spread.highest_first, {}), spread.total
 
 
+class _Level(NamedTuple):
+    place: int  # Of the argument.
+    cases: Iterator[Case]  # Those not tried yet.
+    before: Case
+    others: int  # The weights of the other arguments, multiplied.
+    share: float  # How much of the whole search each case stands for.
+
+
 def _explore(
     run: Run, arguments: list[Operand], spreads: list[Spread], unread: list[Spread], effort: int
 ) -> DiceValue | list[Spread]:
@@ -122,12 +135,12 @@ def _explore(
     require("states", cases_in(known), EVERY_ROLL)
     whole = [(spread.place, spread.cases()) for spread in known]
     # Each level of the search tries the cases of one argument, and then puts back what it found.
-    levels: list[tuple[int, Iterator[Case], Case, int, float]] = []
+    levels: list[_Level] = []
 
     def branch(place: int, cases: list[Case], share: float) -> None:
         others = math.prod(weights[:place] + weights[place + 1 :])
         before = arguments[place], weights[place]
-        levels.append((place, iter(cases), before, others, share / len(cases)))
+        levels.append(_Level(place, iter(cases), before, others, share / len(cases)))
 
     branch(0, [(arguments[0], weights[0])], 1.0)
     mixture, runs, searched = Mixture(), 0, 0.0

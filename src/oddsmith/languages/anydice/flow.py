@@ -73,8 +73,8 @@ class Usage:
 class Reach(NamedTuple):
     """What a call depends on, through every function that it may lead to."""
 
-    reads: tuple[str, ...]
-    carries: tuple[str, ...]
+    reads: tuple[str, ...]  # The variables that may come from its callers.
+    carries: tuple[str, ...]  # Those that it also assigns, so one case may leave them to the next.
     ignores: list[int]  # The places of the parameters that nothing reads.
     recursive: bool
     loops: bool

@@ -3,8 +3,7 @@
 A parameter of kind `?` takes its dice whole, and the engine's pools answer for every roll at once.
 """
 
-import operator
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -15,7 +14,7 @@ from oddsmith.languages.anydice.dice import EMPTY, DiceValue, in_full
 from oddsmith.languages.anydice.expansion import expand_as_needed
 from oddsmith.languages.anydice.operators import for_values
 from oddsmith.languages.anydice.spreads import coerce, spreads_of
-from oddsmith.languages.anydice.values import Operand, Seq, Sequence, key_of, number_of, tally
+from oddsmith.languages.anydice.values import Operand, Rule, Seq, Sequence, key_of, number_of, tally
 
 
 @dataclass
@@ -49,11 +48,9 @@ def absolute(value: Operand) -> Operand:
 
 def count(wanted: Sequence, among: Operand) -> Operand:
     """`[count S in S]`; a number wanted twice counts twice."""
+    if isinstance(among, Seq):  # Counting is symmetric, and `wanted` may be a roll not yet read.
+        return wanted.matches(among.members())
     if isinstance(among, Sequence):
-        if isinstance(
-            among, Seq
-        ):  # Counting is symmetric, and `wanted` may be a roll not yet read.
-            return wanted.matches(among.members())
         return among.matches(wanted.members())
     if not isinstance(among, DiceValue):
         return wanted.matches((number_of(among),))
@@ -119,13 +116,18 @@ def reverse(value: Operand) -> Operand:
     return value.reversed() if isinstance(value, Sequence) else Seq((number_of(value),))
 
 
-_higher, _lower = for_values(max), for_values(min)
-_LIBRARY: dict[str, tuple[str, Callable[..., Operand]]] = {
+def sort(value: Operand, settings: Settings) -> Operand:
+    """`[sort S]`; a number or dice give what they give in reverse."""
+    return value.sorted(settings.highest_first) if isinstance(value, Sequence) else reverse(value)
+
+
+# By its signature, the kinds of each function's parameters and its rule.
+LIBRARY: dict[str, tuple[str, Rule]] = {
     "count _ in _": ("s?", count),
     "_ contains _": ("?n", contains),
-    "highest of _ and _": ("??", _higher),
-    "lowest of _ and _": ("??", _lower),
-    "sort _": ("?", reverse),  # The same for a number or for dice, and `_sort` does the rest.
+    "highest of _ and _": ("??", for_values(max)),
+    "lowest of _ and _": ("??", for_values(min)),
+    "sort _": ("?", sort),
     "absolute _": ("?", absolute),
     "explode _": ("d", explode),
     "highest _ of _": ("nd", highest),
@@ -138,7 +140,6 @@ _LIBRARY: dict[str, tuple[str, Callable[..., Operand]]] = {
     "maximum of _": ("d", maximum),
     "reverse _": ("?", reverse),
 }
-SIGNATURES = {signature: number for number, signature in enumerate(_LIBRARY)}
 
 
 class BuiltIns:
@@ -147,28 +148,18 @@ class BuiltIns:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.memory: dict[Hashable, Operand] = {}
-        quick: list[Callable[..., Operand]]
-        quick = [self._count, self._contains, _higher, _lower, self._sort]
-        others = [partial(self._call, name) for name in list(_LIBRARY)[len(quick) :]]
-        self.functions: list[Callable[..., Operand]] = [
-            *quick,
-            *others,
-        ]  # In the order of `SIGNATURES`.
 
-    def close(self) -> None:
-        """Let go of everything, at the end of a run."""
-        self.memory.clear()
-        self.functions.clear()
-
-    def _call(self, signature: str, *given: Operand) -> Operand:
-        (kinds, rule), arguments = _LIBRARY[signature], list(given)
-        if rule is explode:
+    def call(self, signature: str, arguments: list[Operand]) -> Operand:
+        """A built-in function's result."""
+        kinds, rule = LIBRARY[signature]
+        if rule is explode or rule is sort:
             rule = partial(rule, settings=self.settings)
         if "d" in kinds:
-            arguments = [x if isinstance(x, DiceValue) else number_of(x) for x in given]
-        elif not any(isinstance(x, DiceValue) for x in given):
+            arguments = [x if isinstance(x, DiceValue) else number_of(x) for x in arguments]
+        elif not any(isinstance(x, DiceValue) for x in arguments):
             coerce(kinds, arguments)
-            return rule(*arguments)
+            result: Operand = rule(*arguments)
+            return result
         key = (signature, *map(key_of, arguments))
         if key not in self.memory:
             tick()
@@ -181,27 +172,3 @@ class BuiltIns:
             else:
                 return EMPTY
         return self.memory[key]
-
-    # Bodies call these for every roll, and nearly always on plain numbers and sequences.
-
-    def _count(self, wanted: Operand, among: Operand) -> Operand:
-        if isinstance(among, Sequence):
-            if isinstance(wanted, int):
-                return (
-                    among.key.count(wanted)
-                    if type(among) is Seq
-                    else among.passing(operator.eq, wanted)
-                )
-            if isinstance(wanted, Seq):
-                return among.matches(wanted.key)
-        return self._call("count _ in _", wanted, among)
-
-    def _contains(self, among: Operand, wanted: Operand) -> Operand:
-        if isinstance(among, Sequence) and isinstance(wanted, int):
-            return among.passing(operator.eq, wanted) > 0
-        return self._call("_ contains _", among, wanted)
-
-    def _sort(self, value: Operand) -> Operand:
-        if isinstance(value, Sequence):
-            return value.sorted(self.settings.highest_first)
-        return self._call("sort _", value)

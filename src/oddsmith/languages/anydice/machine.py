@@ -38,7 +38,7 @@ class Machine(Calls):
             raise unknown_variable(self.source, unset.args[0].at) from None
         finally:  # These make cycles, which would keep large tables alive.
             self.forget()
-            self.built_in.close()
+            self.built_in.memory.clear()
             del self.interpreter, self.compiler
 
     def obey(self, statement: Output | Setting | Definition, scope: Scope) -> None:

@@ -91,8 +91,12 @@ class _Build(Transformer[Token, Any]):
         keyword, *heading, body = parts
         _check_places(body, in_function=True)
         parameters = [part for part in heading if not isinstance(part, Token)]
-        names, kinds = [name for name, _ in parameters], "".join(kind for _, kind in parameters)
-        return syntax.Definition(_signature(heading), names, kinds, body, keyword.start_pos)
+        kinds: dict[str, str] = {}
+        for place, (name, kind) in enumerate(parameters):
+            # Where two share a name the first holds, so the other gets one that nothing can read.
+            kinds[str(place) if name in kinds else name] = kind
+        names, letters = list(kinds), "".join(kinds.values())
+        return syntax.Definition(_signature(heading), names, letters, body, keyword.start_pos)
 
     def parameter(self, parts: Parts) -> tuple[str, str]:
         return parts[0].value, parts[1] or "?"

@@ -64,9 +64,8 @@ class Spread:
 
 def coerce(kinds: str, arguments: list[Operand]) -> bool:
     """Give each argument its parameter's kind, and say whether any are dice to expand."""
-    spread, place = False, -1
-    for kind in kinds:
-        place += 1
+    spread = False
+    for place, kind in enumerate(kinds):
         value = arguments[place]
         if kind == "?" or (kind == "n" and type(value) is int):
             continue

@@ -49,7 +49,7 @@ def expand_by_stages(
     parameters = function.definition.parameters
     body = list(_unrolled(function, runner))
     alone = len(body) == 1 and not function.reach.loops
-    if alone or len(body) > _MOST_STATEMENTS or len(set(parameters)) < len(parameters):
+    if alone or len(body) > _MOST_STATEMENTS:
         return None
     stages = _Stages(runner, depth, {parameters[each.place]: each for each in spreads}, runs)
     try:
@@ -78,6 +78,8 @@ def _unrolled(function: Routine, runner: Runner) -> Iterator[Statement]:
 
 
 class _Stages:
+    """One call under way; `waiting` holds the parameters whose dice no stage has used yet."""
+
     def __init__(self, runner: Runner, depth: int, waiting: dict[str, Spread], runs: float) -> None:
         self.runner, self.depth, self.waiting, self.allowed = runner, depth, waiting, runs
         self.dealers: list[Dealer] = []
@@ -99,10 +101,11 @@ class _Stages:
         return self.runner.part(body, []).reach.reads
 
     def _loop(self, loop: Loop, rest: list[Statement], cases: list[Case]) -> list[Case]:
+        """The cases after a loop, run a pass at a time; `rest` is the statements after it."""
         live = self._reads([loop._replace(over=Variable(_OVER, 0)), *rest])
         start = self.runner.part([Assign(_OVER, loop.over)], [])
         cases = self._advance(start, [], self._join(start, cases), live)
-        for scope, _ in cases:
+        for scope, _ in cases:  # Only to report a loop over what is not a sequence.
             constructs.loop(scope[_OVER], 1, loop.at)
         member = Chain(Variable(_PASS, 0), [("@", Variable(_OVER, 0), loop.at)])
         stage = self.runner.part([Assign(loop.name, member), *loop.body], [_PASS])

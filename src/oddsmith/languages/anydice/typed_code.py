@@ -2,23 +2,21 @@
 
 A number is Python's own and a known sequence is a bare tuple, so most steps need no call at all.
 Anything else is one of the values of values.py and dice.py, which overload Python's operators.
+Where Python has no operator that fits, the code calls the function that the interpreter calls.
 """
 
-from itertools import repeat
 from typing import Any, NamedTuple, NoReturn
 
 from oddsmith.budget import tick
-from oddsmith.languages.anydice import constructs, values
+from oddsmith.languages.anydice import constructs, library, values
 from oddsmith.languages.anydice.dice import EMPTY
 from oddsmith.languages.anydice.interpreter import Unset
 from oddsmith.languages.anydice.operators import INFIX, ON_NUMBERS, negation
 from oddsmith.languages.anydice.syntax import Variable
-from oddsmith.languages.anydice.values import Rule, Seq, boxed
+from oddsmith.languages.anydice.values import MIRRORED, Rule, Seq, boxed
 
 NUMBER, TUPLE, ANY, UNSET = "n", "s", "?", "-"
 _KINDS = {int: NUMBER, bool: NUMBER, Seq: TUPLE, tuple: TUPLE, type(None): UNSET}
-
-_MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def kinds_of(inputs: list[Any]) -> str:
@@ -68,7 +66,7 @@ def infix(symbol: str, a: Code, b: Code, at: int, skippable: bool) -> Code:
         return Code(f"roll({a.value()}, {b.value()})", ANY)
     if symbol == "@":
         return _position(a, b, at)
-    if symbol in _MIRRORED:
+    if INFIX[symbol] in MIRRORED:
         return _comparison(symbol, a, b)
     x, y = (a.number(), b.number()) if plain else (a.value(), b.value())
     # With a small number written on one side, a product cannot blow up.
@@ -87,48 +85,44 @@ def _comparison(symbol: str, a: Code, b: Code) -> Code:
         return Code(f"({a.value()} {python} {b.value()})", ANY)
     if a.kind == b.kind:
         return Code(f"({a.text} {python} {b.text})", NUMBER)
+    rule = INFIX[symbol]
     if a.kind == NUMBER:
-        a, b, symbol = b, a, _MIRRORED[symbol]
+        a, b, rule = b, a, MIRRORED[rule]
     if symbol == "=":
         return Code(f"{a.text}.count({b.text})", NUMBER)
-    return Code(f"sum(map({INFIX[symbol].__name__}, {a.text}, repeat({b.text})))", NUMBER)
+    return Code(f"passing({a.text}, {rule.__name__}, {b.text})", NUMBER)
 
 
 def _position(a: Code, b: Code, at: int) -> Code:
-    if (a.kind, b.kind) == (TUPLE, TUPLE):
-        return Code(f"members_at({a.text}, {b.text})", NUMBER)
-    if (a.kind, b.kind) == (NUMBER, TUPLE):
-        name = b.text if b.text.isidentifier() else f"t{at}"
-        size = f"len({name})" if name == b.text else f"len({name} := {b.text})"
-        if a.text.isdigit() and a.text != "0":
-            return Code(f"({name}[{int(a.text) - 1}] if {size} >= {a.text} else 0)", NUMBER)
-        return Code(f"({name}[p{at} - 1] if {size} >= (p{at} := {a.text}) > 0 else 0)", NUMBER)
+    if a.kind != ANY and b.kind == TUPLE:
+        return Code(f"{'member' if a.kind == NUMBER else 'members'}_at({a.text}, {b.text})", NUMBER)
     look = "select" if a.text.isdigit() else "peek"
     text = f"{look}({a.value()}, {b.value()}, {at}, settings.highest_first)"
     return Code(text, ANY if ANY in (a.kind, b.kind) else NUMBER)
 
 
-def built_in(signature: str, given: list[Code], at: int) -> Code | None:
+def built_in(signature: str, given: list[Code]) -> Code | None:
     """A built-in function of numbers and tuples, if it is one that needs no dice."""
     if any(code.kind == ANY for code in given):
         return None
     a, b = given[0], given[-1]
     match signature:
         case "count _ in _" if a.kind == NUMBER:
-            return Code(f"{b.members()}.count({a.text})", NUMBER)
+            return _comparison("=", a, b)
         case "count _ in _":
             return Code(f"matches({b.members()}, {a.text})", NUMBER)
         case "_ contains _":
             return Code(f"({b.number()} in {a.members()})", NUMBER)
-        case "highest of _ and _" | "lowest of _ and _":
-            test = f"(t{at} := {a.number()}) {'>' if 'high' in signature else '<'}"
-            return Code(f"(t{at} if {test} (p{at} := {b.number()}) else p{at})", NUMBER)
+        case "highest of _ and _":
+            return Code(f"max({a.number()}, {b.number()})", NUMBER)
+        case "lowest of _ and _":
+            return Code(f"min({a.number()}, {b.number()})", NUMBER)
         case "absolute _":
             return Code(f"abs({a.number()})", NUMBER)
         case "reverse _":
-            return Code(f"{a.members()}[::-1]", TUPLE)
+            return Code(f"reverse({a.value()}).key", TUPLE)
         case "sort _":
-            return Code(f"tuple(sorted({a.members()}, reverse=settings.highest_first))", TUPLE)
+            return Code(f"sort({a.value()}, settings).key", TUPLE)
     return None
 
 
@@ -139,8 +133,8 @@ def _unset(variable: Variable) -> NoReturn:
 _CALLED: list[Rule] = [
     *INFIX.values(),
     *ON_NUMBERS.values(),
-    *(abs, len, map, sorted, sum, tuple, repeat, tick),
-    *(Seq, boxed, negation, values.matches, values.members_at),
+    *(abs, len, max, min, sum, tick, library.reverse, library.sort),
+    *(Seq, boxed, negation, values.matches, values.member_at, values.members_at, values.passing),
     *(constructs.span, constructs.repeated, constructs.joined, constructs.length),
     *(constructs.select, constructs.peek, constructs.truth, constructs.loop, constructs.paced),
     constructs.checked,

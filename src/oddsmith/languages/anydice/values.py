@@ -94,7 +94,7 @@ class Sequence(Value):
 
     def member(self, position: int) -> Operand:
         """One member, which may be left unread until it is needed."""
-        return self.at((position,))
+        return member_at(position, self.members())
 
     def walk(self) -> Iterable[Operand]:
         """Each `member` in turn."""
@@ -131,10 +131,7 @@ class Seq(Sequence):
         return sum(self.key)
 
     def passing(self, rule: Rule, number: int) -> int:
-        if len(self.key) > _LONG:
-            tick()
-        passed: int = sum(map(rule, self.key, repeat(number)))
-        return passed
+        return passing(self.key, rule, number)
 
     def size(self) -> int:
         return len(self.key)
@@ -153,12 +150,24 @@ def tally(numbers: Iterable[int]) -> dict[int, int]:
     return counts
 
 
+def passing(members: tuple[int, ...], rule: Rule, number: int) -> int:
+    """How many members `x` make `rule(x, number)` true."""
+    if len(members) > _LONG:
+        tick()
+    passed: int = sum(map(rule, members, repeat(number)))
+    return passed
+
+
+def member_at(position: int, members: tuple[int, ...]) -> int:
+    """The member at a position, which counts from 1; or 0 if there is none."""
+    return members[position - 1] if 0 < position <= len(members) else 0
+
+
 def members_at(positions: tuple[int, ...], members: tuple[int, ...]) -> int:
-    """The sum of the members at these positions, which count from 1."""
-    total, size = 0, len(members)
+    """The sum of the members at these positions."""
+    total = 0
     for position in positions:
-        if 0 < position <= size:
-            total += members[position - 1]
+        total += member_at(position, members)
     return total
 
 
