@@ -135,8 +135,8 @@ def dice(count, sides):
         every = [(totals(dice(n, sides)), p) for n, p in totals(count).items()]
         mixed = mix((x, p * q) for chances, p in every for x, q in chances.items())
         return Pool(mixed) if mixed else FACELESS
-    if count < 0:
-        return negated(dice(-count, sides))
+    if count < 0:  # Only a count of 1 keeps a pool, so -1 gives one die of its total.
+        return negated(dice(-count, Pool(faces(sides)) if isinstance(sides, Pool) else sides))
     name = "d{?}"
     if isinstance(sides, int):
         name = f"{'' if count == 1 else count}d{sides}"
