@@ -150,10 +150,10 @@ def test_many_pairs_are_rounded_unless_fractions_are_asked_for():
     assert 0 < oracle.distance(found, chances(exact)) <= found.error < 1e-12
 
 
-@pytest.mark.parametrize("count", [10**4, d(300)])
-def test_too_many_pairs_are_refused(count):
+@pytest.mark.parametrize("pool", [d(6).pool(10**4), d(6).pool(d(300)), d(1000).pool(100)])
+def test_too_many_pairs_are_refused(pool):
     with pytest.raises(TooLarge, match="Pairing"):
-        d(6).pool(count).versus(d(6).pool(count))
+        pool.versus(pool)
 
 
 def test_a_small_sum_is_worked_out_once_for_the_same_limits():

@@ -8,6 +8,7 @@ since it can only tie. So the two move one after the other, rather than in every
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import tee
 from typing import Any, TypeAlias
 
 from oddsmith.budget import current, metered, require, tick
@@ -31,14 +32,15 @@ def versus(ours: Handful, theirs: Handful) -> tuple[Weights, float]:
     pairs = min(ours.most, theirs.most)
     ours, theirs = (KeptRanks(side, lambda n: range(min(n, pairs))) for side in (ours, theirs))
     require("megabytes", (pairs + 1) ** 4 // 2**18, _PAIRING)
-    faces = list(zip(_moves(ours), _moves(theirs), strict=True))
-    tables = _tables_for(faces, pairs, ours.total * theirs.total)
+    faces, preview = tee(zip(_moves(ours), _moves(theirs), strict=True))
+    tables, roundings = _tables_for(preview, pairs, ours.total * theirs.total), 1
     layer = {
         ((0, a), (0, b)): tables.start(ways * more)
         for a, ways in enumerate(ours.starts.values())
         for b, more in enumerate(theirs.starts.values())
     }
     for we, they in faces:
+        roundings += len(we) + len(they) + 3  # A sum of n products is rounded n + 1 times at most.
         we_lead, they_lead = defaultdict[Place, Row](dict), defaultdict[Place, Row](dict)
         while layer:
             (a, b), scores = layer.popitem()
@@ -58,9 +60,8 @@ def versus(ours: Handful, theirs: Handful) -> tuple[Weights, float]:
         for paired, scores in by_pairs.items()
         for wins, losses, ways in tables.listed(scores)
     }
-    # A sum of n positive products is off by at most n + 1 roundings, each of 2^-53 of itself.
-    roundings = sum([len(we) + len(they) + 3 for we, they in faces]) + len(layer) + 1
-    return weights, roundings * 2.0**-52 if isinstance(tables, _Rounded) else 0.0
+    # Nothing is subtracted, so each rounding moves a weight by at most 2^-53 of itself.
+    return weights, (roundings + len(layer)) * 2.0**-52 if isinstance(tables, _Rounded) else 0.0
 
 
 def _moves(side: Handful) -> Iterator[Moves]:
@@ -94,19 +95,22 @@ def _one_face(
         tick()
 
 
-def _tables_for(faces: list[tuple[Moves, Moves]], pairs: int, total: int) -> "_Exact | _Rounded":
+def _tables_for(
+    faces: Iterator[tuple[Moves, Moves]], pairs: int, total: int
+) -> "_Exact | _Rounded":
     """Exact scores, unless they would be both long and slow."""
-    bits, slots = total.bit_length(), (pairs + 1) ** 2
-    moves = sum(
-        len(one) * sum(map(len, other.values()))
-        for we, they in faces
-        for one, other in ((we, they), (they, we))
-    )
-    seconds = moves * (1e-7 + slots * bits * 5e-12)  # At least; it is often twice this.
-    if seconds > 0.15 and rounded_bits() < bits < 1000 and not current().exact:
-        require("seconds", moves * (1e-7 + slots * 5e-11), _PAIRING)
+    bits, slots, moves = total.bit_length(), (pairs + 1) ** 2, 0
+    can_round = rounded_bits() < bits < 1000 and not current().exact
+    # The least that one move was measured to take, in seconds.
+    exact, rounded = 1e-7 + slots * bits * 5e-12, 1e-7 + slots * 5e-11
+    for we, they in faces:
+        if max(len(we), len(they)) > pairs + 1:
+            # Sizes or kinds vary, so most scores cannot happen, and floats would gain nothing.
+            can_round, exact = False, rounded
+        moves += len(we) * sum(map(len, they.values())) + len(they) * sum(map(len, we.values()))
+        require("seconds", moves * (rounded if can_round else exact), _PAIRING)
+    if can_round and moves * exact > 0.15:
         return _Rounded()
-    require("seconds", seconds, _PAIRING)
     return _Exact(Packing(total, slots, slots), pairs + 1)
 
 
