@@ -39,7 +39,9 @@ def packed_walk(box: Lane | LanePair, faces: Sequence[Any], step: Rule, start: H
         for lane in lanes:
             weights = lane.joined(index, weights)
         effect = box.face(index)
-        if isinstance(effect, PairMoves) and effect.second.is_open:
+        if isinstance(effect, LaneMoves) and effect.is_open:
+            weights = _one_lane(weights, step, face, effect)
+        elif isinstance(effect, PairMoves) and effect.second.is_open:
             weights = _last_lane_later(weights, step, face, effect)
         else:
             weights = _any_lanes(weights, step, face, effect)
@@ -58,6 +60,32 @@ def _any_lanes(weights: States, step: Rule, face: Any, effect: LaneMoves | PairM
             after = step(state, face, *count) if apart else step(state, face, count)
             try:
                 earlier = reached.get(after)
+            except TypeError:
+                hashable(after)
+                raise
+            reached[after] = moved if earlier is None else earlier + moved
+    return reached
+
+
+def _one_lane(weights: States, step: Rule, face: Any, effect: LaneMoves) -> States:
+    """A face of one open lane, written out, because the time of most folds goes here."""
+    reached: States = {}
+    get, stride, meter = reached.get, effect.stride, watch()
+    ratios = [(0, 1, 1), *effect.ratios]
+    for state, packed in weights.items():
+        if monotonic() > meter.due and meter.read():
+            require("states", len(reached))
+        moved = packed
+        for count, times, over in ratios:
+            if count and not (moved := moved >> stride):
+                break
+            if times > 1:
+                moved *= times
+            if over > 1:
+                moved //= over
+            after = step(state, face, count)
+            try:
+                earlier = get(after)
             except TypeError:
                 hashable(after)
                 raise
