@@ -35,7 +35,10 @@ class _Handler(SimpleHTTPRequestHandler):
 def _against_native(call: Callable[..., Any]) -> None:
     from oddsmith.analyses.catalog import catalog
 
-    cases = {name: (site_cases.question, name, x.example) for name, x in sorted(catalog().items())}
+    cases = {
+        f"{name}, example": (site_cases.question, name, x.example)
+        for name, x in sorted(catalog().items())
+    }
     for work, *args in cases.values():  # Chromium optimizes WebAssembly only once it has run.
         call(work, *args)
     for name, (command, arguments) in (site_cases.QUICK | site_cases.LARGE).items():
