@@ -73,7 +73,7 @@ def test_rounds_equal_the_game_written_out(batch):
         assert float(game.outcomes.mean()) == pytest.approx(float(truth.value))
         if not any(isinstance(result, Choice) for result in turns.values()):
             begun = truth.mean_total(lambda state: bool(state[0]) and type(state[1]) is int)
-            assert float(game.mean_turns) == pytest.approx(float(begun))
+            assert abs(Fraction(game.mean_turns) - begun) <= error_of(game.mean_turns) < 1e-30
         for each in game.decisions():
             costs = truth.costs((each.turns, each.state))
             assert each.costs == pytest.approx({name: float(x) for name, x in costs.items()})
@@ -89,6 +89,18 @@ def test_rare_hits_keep_their_bound(odds):
     assert abs(Fraction(value) - truth) <= error_of(value) < 1e-30
     with limits(exact=True):
         assert Rounds(shoot, 0, "AB").value == truth
+
+
+@pytest.mark.parametrize("odds", [3, 10**30, 10**70, 10**200])
+def test_a_long_stay_that_is_seldom_reached_keeps_its_bound(odds):
+    def rule(state):
+        if state == "start":
+            return Dist({"trap": 1, End(0): odds - 1})
+        return Dist({End(1): 1, "trap": odds - 1})
+
+    game = solve(rule, "start", rounded=True)  # One step, and one more on average in the trap.
+    assert abs(Fraction(game.length) - 2) <= error_of(game.length) < 1e-30
+    assert abs(game.visits["trap"] - 1) <= game.visits["trap"].error
 
 
 def test_a_turn_is_asked_about_once():

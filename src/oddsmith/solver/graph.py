@@ -182,8 +182,8 @@ def explore(rule: Rule, start: Hashable) -> Graph:
             handful += 1
         if edges > next_check:
             next_check = edges + min(next_check, 4096)
-            _check_size(graph)
-    _check_size(graph)
+            check_size(graph)
+    check_size(graph)
     graph.nodes.default_factory = None
     return graph
 
@@ -278,7 +278,8 @@ def _numbered(graph: Graph, states: list[Any]) -> list[int]:
         raise
 
 
-def _check_size(graph: Graph) -> None:
+def check_size(graph: Graph) -> None:
+    """Keep a game that is being explored to the limits, and report its progress."""
     if len(graph.nodes) > budget.current().states:
         budget.refuse("states", too_many(graph.states[-1]))
     if (done := len(graph.players)) > 4096:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from oddsmith.games.heroscape import Card, Power, Roster, Side, Stack
 from oddsmith.games.heroscape.armies.friends import Army
@@ -93,14 +94,16 @@ def why_idle(power: Power) -> str:
     return effect.reason if isinstance(effect, Idle) else ""
 
 
+@lru_cache(maxsize=8)
+def _foes_effects(fighter: Fighter, *left_out: str) -> set[Effect]:
+    """The foe's effects that would act if a card lacked these powers."""
+    side = fighter.side._replace(without=fighter.side.without.union(left_out))
+    return set(face_off(side, fighter.enemy.side, fighter.distance)[1].in_play())
+
+
 def _swayed(fighter: Fighter, power: Power) -> set[Effect]:
     """The foe's effects that act, or fail to, only because a card has this power."""
-    lacking = fighter.side._replace(without=fighter.side.without | {power.name})
-    with_it, without_it = (
-        set(face_off(side, fighter.enemy.side, fighter.distance)[1].in_play())
-        for side in (fighter.side, lacking)
-    )
-    return with_it ^ without_it
+    return _foes_effects(fighter) ^ _foes_effects(fighter, power.name)
 
 
 def powers_table(

@@ -45,6 +45,8 @@ def unblinded(effects: list[Effect], theirs: list[Effect]) -> list[Effect]:
 def _as_played(side: Side) -> Card:
     """A side's card less the powers that are left out, which the foe's powers then cannot test."""
     card, left_out = side.stack.card, {plain(name) for name in side.without}
+    if not left_out:
+        return card
     kept = [power for power in card.powers if plain(power.name) not in left_out]
     return card if len(kept) == len(card.powers) else replace(card, powers=kept)
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from math import ceil, gcd, lcm
+from operator import mul
 from typing import Any
 
 from oddsmith.budget import progress, require
@@ -21,6 +22,7 @@ from oddsmith.solver.gains import as_exact
 from oddsmith.solver.graph import CLIP_IT, Graph
 from oddsmith.solver.values import methods
 from oddsmith.solver.values.units import (
+    FINE,
     UNITS,
     Amounts,
     Endings,
@@ -74,7 +76,7 @@ class Play:
 
     def outcomes(self) -> Dist[Any]:
         """The chance of each `End` outcome."""
-        chain, (weights, error, _) = self.chain, self._endings
+        chain, (weights, error, *_) = self.chain, self._endings
         cases = ((chain.ends[node].outcome, weight) for node, weight in weights.items())
         return Dist.mix(cases, error=error + self._astray, complete=not chain.cut)
 
@@ -84,8 +86,8 @@ class Play:
         That is the chance to get there over the chance never to come back. Going astray changes
         each of these by no more than its own chance, wherever it leads.
         """
-        _, lost, means = self._endings
-        lost = lost * self._longest if lost else 0.0
+        _, lost, means, fine_visits = self._endings
+        lost = lost * self._longest if lost and not fine_visits else 0.0
         share = self._magnified(self._longest, "the visits") if self._astray else 0.0
         errors = (round_up(lost + share * (1 + x + lost) + x * 2.0**-52 + 1e-300) for x in means)
         visits = map(BoundedFloat, means, errors)
@@ -102,9 +104,17 @@ class Play:
         given = [amount(state) for node, state in enumerate(chain.states) if node not in chain.ends]
         amounts = list(map(as_exact, given))
         scale = lcm(*{x.denominator for x in amounts})
-        totals = self._totals({move: int(x * scale) for move, x in enumerate(amounts) if x})
+        wholes = [x.numerator * (scale // x.denominator) for x in amounts]
+        doubt = max(map(error_of, given), default=0)
+        plain = self.precision == "rounded" and not (doubt or chain.errors)
+        if plain and (visits := self._endings.fine_visits):
+            terms = [*map(mul, wholes, (x for n, x in enumerate(visits) if n not in chain.ends))]
+            one, tiny = FINE * UNITS * scale, UNITS**2
+            total = Fraction(sum(terms) * tiny // one, tiny)
+            return bounded(total, round_up(Fraction(3 + sum(map(abs, terms)) // one, tiny)))
+        totals = self._totals({move: x for move, x in enumerate(wholes) if x})
         error = round_up(Fraction(totals.error) / scale)
-        if doubt := max(map(error_of, given), default=0):
+        if doubt:
             error += doubt * self._longest * (1 + self._magnified(2, "the total"))
         if chain.errors:  # Going astray can trade the total from one state for that from another.
             largest = round_up(Fraction(self._largest(totals)) / scale)

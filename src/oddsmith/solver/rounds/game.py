@@ -17,9 +17,9 @@ from oddsmith.solver.rounds import values
 from oddsmith.solver.rounds.places import places_of
 from oddsmith.solver.rounds.turns import Turns
 from oddsmith.solver.rounds.unrolled import Unrolled
-from oddsmith.solver.solving import solve
 from oddsmith.solver.values.equations import Costly
 from oddsmith.solver.values.scores import as_range
+from oddsmith.solver.values.units import UNITS, Precision
 
 
 class Decision(NamedTuple):
@@ -34,6 +34,14 @@ class Decision(NamedTuple):
     turns: str  # Those left in the round, this one first.
     visits: float
     costs: dict[Any, float]
+
+
+class _Solved(Solution):
+    def float_costs(self, state: Hashable) -> dict[Any, float]:
+        """As `costs`, without the work of making fractions and their bounds."""
+        graph, one = self._graph, UNITS if self._values.rounded else 1
+        costs = self._values.costs(graph, graph.nodes[state])
+        return {graph.names[move]: float(cost / one) for move, cost in costs.items()}
 
 
 class Rounds:
@@ -73,7 +81,7 @@ class Rounds:
         self._orders = order if isinstance(order, Dist) else Dist([order])
         self._rules = turn, start, places_of(tuple(self._orders.weights), opening), renew
         self._opening, self._scores = opening, None if scores is None else as_range(scores)
-        self._solved: Solution | None = None
+        self._solved: _Solved | None = None
 
     @cached_property
     @metered
@@ -87,11 +95,12 @@ class Rounds:
         return Unrolled(self._turns, self._orders)
 
     @metered
-    def _solution(self) -> Solution:
+    def _solution(self) -> _Solved:
         if self._solved is None:
-            start, unrolled = (self._opening, 0), self._unrolled
+            unrolled = self._unrolled
+            precision: Precision = "exact" if current().exact else "rounded"
             try:
-                self._solved = solve(unrolled.rule, start, rounded=True, scores=self._scores)
+                self._solved = _Solved(unrolled.graph(self._opening), precision, self._scores)
             except Endless as error:
                 raise Endless(unrolled.with_states(str(error))) from None
         return self._solved
@@ -136,5 +145,5 @@ class Rounds:
         for (left, stop), visits in solution.visits.items():
             step = turns.steps.get((left[:1], stop))
             if step and step.names and player in (None, step.player):
-                costs = {name: float(x) for name, x in solution.costs((left, stop)).items()}
+                costs = solution.float_costs((left, stop))
                 yield Decision(step.player, turns.states[stop], left, visits, costs)

@@ -27,7 +27,7 @@ class Midturn:
 class Roll(NamedTuple):
     """The stops that a move or a roll can lead to, with their weights out of a total."""
 
-    stops: list[int]
+    stops: list[Any]
     weights: list[int]
     total: int
     error: float = 0.0

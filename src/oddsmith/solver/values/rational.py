@@ -23,6 +23,7 @@ from oddsmith.solver.graph import CLIP_IT, Graph
 from oddsmith.solver.values import policies
 from oddsmith.solver.values.equations import Costly, Equation, solve_exactly
 from oddsmith.solver.values.units import (
+    FINE,
     UNITS,
     Amounts,
     Endings,
@@ -220,48 +221,61 @@ def _refuse_unbounded(
 
 
 def endings(chain: Graph, precision: Precision, thrifty: bool) -> Endings:
-    """Where play goes in a game without choices."""
+    """Where play goes in a game without choices.
+
+    Rounding takes under one unit from each flow between components. Visits are sums of multiples
+    of those flows, so none loses a larger share than the shares that they lose, added up.
+    """
     ledger = _Ledger(chain, precision, thrifty)
-    arriving = ledger.numbers
-    arriving[0] = ledger.enter(1)
-    means = [0.0] * len(arriving)
+    arriving, fine = ledger.numbers, FINE if ledger.rounded else 1
+    arriving[0] = least = ledger.enter(fine)
+    means, counts = [0.0] * len(arriving), [0] * len(arriving)
     groups = list(cycles.components([0], chain.successors))
     for done, nodes in enumerate(reversed(groups), 1):
         nodes.reverse()
         if not done % 1024:
             progress("Following play", done, len(groups))
         if nodes[0] in chain.ends:
-            means[nodes[0]] = float(arriving[nodes[0]] / (UNITS if ledger.rounded else 1))
+            means[nodes[0]] = float(arriving[nodes[0]] / (UNITS * fine if ledger.rounded else 1))
+            counts[nodes[0]] = arriving[nodes[0]]
             continue
-        if cycles.is_cycle(chain, nodes):
+        if len(nodes) > 1:
             visits, scale = _visits(ledger, nodes)
         else:
             visits, scale = ledger.whole([arriving[nodes[0]]])
-            scale *= chain.totals[chain.first_move[nodes[0]]]
-        one = scale * UNITS if ledger.rounded else scale
+            scale *= sum([w for to, w in chain.edges(chain.first_move[nodes[0]]) if to != nodes[0]])
+        one = scale * UNITS * fine if ledger.rounded else scale
+        inside = set(nodes)
         for node, often in zip(nodes, visits, strict=True):
             move = chain.first_move[node]
             mean = often * chain.totals[move]
             means[node] = mean / one if mean < one << 1000 else inf
+            if fine > 1:
+                counts[node] = mean // scale
             for target, weight in chain.edges(move):
-                arriving[target] += ledger.divide(often * weight, scale)
+                if target not in inside:
+                    flow, reached = ledger.divide(often * weight, scale), target
+                    arriving[target] += flow
+                    if fine > 1 and flow < least:
+                        least = flow
         if not ledger.rounded:
-            ledger.watch(target, len(nodes))
+            ledger.watch(reached, len(nodes))
         for node in nodes:
             arriving[node] = 0
     shares, _ = ledger.whole([arriving[node] for node in chain.ends])
+    shares = [share // fine for share in shares]
     # Rounding only ever loses chance, so what is missing bounds the error. An end whose share was
     # lost altogether is still possible, and gets one unit.
     error = (UNITS - sum(shares) + shares.count(0)) / UNITS if ledger.rounded else 0.0
     weights = {node: share or 1 for node, share in zip(chain.ends, shares, strict=True)}
-    return Endings(weights, error, means)
+    close = fine > 1 and min(least, *counts) > 4 * len(chain.targets) * UNITS**2
+    return Endings(weights, error, means, counts if close else ())
 
 
 def _visits(ledger: _Ledger, nodes: list[int]) -> tuple[list[int], int]:
     """The mean visits to each node of a cycle, divided by its total, over one denominator."""
     chain = ledger.graph
-    if len(nodes) > 1:
-        ledger.meet_cycle(len(nodes))
+    ledger.meet_cycle(len(nodes))
     arriving, scale = ledger.whole([ledger.numbers[node] for node in nodes])
     equations: dict[int, Any] = {
         node: (chain.totals[chain.first_move[node]], [], [], mass)

@@ -13,6 +13,7 @@ from oddsmith.numbers import ratio
 from oddsmith.solver.graph import Graph
 
 UNITS = 2**128  # In 1.
+FINE = 2**384  # The fine units in one unit.
 # "cheap" keeps to fractions until they grow long, and rounds from then on.
 Precision: TypeAlias = Literal["exact", "cheap", "rounded"]
 Amounts: TypeAlias = Mapping[int, Fraction | int]  # For some nodes, or for some moves.
@@ -59,11 +60,15 @@ class Values(NamedTuple):
 
 
 class Endings(NamedTuple):
-    """A weight for each end, the error of any sum of their shares, and each node's mean visits."""
+    """A weight for each end, the error of any sum of their shares, and each node's mean visits.
+
+    Any `fine_visits` are in fine units, and each is short by under one part in `UNITS` squared.
+    """
 
     weights: dict[int, int]
     error: float
     visits: list[float]
+    fine_visits: Sequence[int] = ()
 
 
 def precision_for(graph: Graph, asked: Precision) -> Precision:
