@@ -132,8 +132,9 @@ def _enough(fighter: Fighter, own: list[Effect], others: list[Effect], moving: b
     ):
         return fighter.figures * fighter.card.life
     tables = [effect for effect in own if isinstance(effect, Roll)]
-    if fighter.figures > 1 and (moving or any(table.each for table in tables)):
-        return max([fighter.card.figures, *(row.figures for t in tables for row in t.rows)])
+    if fighter.figures > 1 and (moving or any(t.each or t.least_figures for t in tables)):
+        acting = [fighter.card.figures, *(row.figures for t in tables for row in t.rows)]
+        return max(acting + [table.least_figures for table in tables])
     return 1
 
 
@@ -155,9 +156,7 @@ def _counts_own_life(effect: Effect) -> bool:
     if isinstance(effect, Dice):
         return effect.per not in _NOT_LIFE + _OF_THE_FOE
     if isinstance(effect, Roll):
-        return gives_life_back(effect) or bool(
-            effect.wounded or effect.least_figures or effect.takes
-        )
+        return gives_life_back(effect) or bool(effect.wounded or effect.takes)
     if isinstance(effect, Save):
         return effect.revives or effect.instead_of_defense
     return isinstance(effect, Attacks) and effect.fewer_per_wound

@@ -283,6 +283,7 @@ class Turn(Stepper):
         dice, rest = step.dice or sizes[0], todo[1:]
         left = step.left - (dice if weapon.budget else 1)
         can_go_on = left >= (min(weapon.dice) if weapon.budget else 1)
+        afresh = TurnState(so_far.boosts)
 
         def carry_on(blow: Blow) -> Moment:
             killed, todo = len(blow.foe.lives) < len(foe.lives), rest
@@ -301,9 +302,9 @@ class Turn(Stepper):
                 )
                 todo = (PAUSE, more, *todo) if blow.again else (more, *todo)
             if blow.hidden:
-                return moment_of(blow.me, blow.foe, (HIDDEN, *todo), TurnState(so_far.boosts))
+                return moment_of(blow.me, blow.foe, (HIDDEN, *todo), afresh)
             if not self.keeps_count or killed:
-                return moment_of(blow.me, blow.foe, todo, TurnState(so_far.boosts))
+                return moment_of(blow.me, blow.foe, todo, afresh)
             attacks = min(so_far.attacks + 1, _MOST_COUNTED)
             count = TurnState(so_far.boosts, attacks, so_far.wounds + blow.wounds)
             return moment_of(blow.me, blow.foe, todo, count)

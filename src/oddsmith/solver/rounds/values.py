@@ -226,7 +226,7 @@ class _Values:
             raise Costly
         nodes = {state: node for node, state in enumerate(states)}
         graph, exits = Graph(), list[int]()
-        members, outside = set(group), {}
+        members = set(group)
 
         def add(edges: list[tuple[int, int]], total: int, way_out: int) -> None:
             if leaving := total - sum([weight for _, weight in edges]):
@@ -238,15 +238,15 @@ class _Values:
             if place:
                 turn, column, after = self.places.schedule[place - 1]
                 moves, _, player = turns.steps[turn, stop]
-                if (turn, stop) not in outside:
-                    outside[turn, stop] = [self._outside(turn, move) for move in moves]
-                for move, way_out in zip(moves, outside[turn, stop], strict=True):
-                    edges = [
-                        (nodes[place if to in within else after, to], weight)
-                        for to, weight in zip(move.stops, move.weights, strict=True)
-                        if to in members
-                    ]
-                    add(edges, move.total, way_out[column])
+                arriving = self.arriving[turn]
+                for move in moves:
+                    edges, way_out = [], 0
+                    for to, weight in zip(move.stops, move.weights, strict=True):
+                        if to in members:
+                            edges.append((nodes[place if to in within else after, to], weight))
+                        else:
+                            way_out += weight * arriving[to][column]
+                    add(edges, move.total, way_out)
             elif (fresh := turns.renewed[stop]) in members:
                 firsts = [nodes[first, fresh] for first in self.places.firsts]
                 add(list(zip(firsts, self.shares, strict=True)), self.total, 0)

@@ -245,11 +245,11 @@ def endings(chain: Graph, precision: Precision, thrifty: bool) -> Endings:
             visits, scale = ledger.whole([arriving[nodes[0]]])
             scale *= sum([w for to, w in chain.edges(chain.first_move[nodes[0]]) if to != nodes[0]])
         one = scale * UNITS * fine if ledger.rounded else scale
-        inside = set(nodes)
+        inside, too_large = set(nodes), one << 1000
         for node, often in zip(nodes, visits, strict=True):
             move = chain.first_move[node]
             mean = often * chain.totals[move]
-            means[node] = mean / one if mean < one << 1000 else inf
+            means[node] = mean / one if mean < too_large else inf
             if fine > 1:
                 counts[node] = mean // scale
             for target, weight in chain.edges(move):
