@@ -108,5 +108,5 @@ def test_the_stack_holds_the_deepest_programs(in_browser, program):
 def test_limits_stop_a_question(in_browser):
     assert "ran out of time" in in_browser("hoard()", seconds=0.3)
     assert "ran out of memory" in in_browser("hoard()", megabytes=20)
-    assert "hits" in in_browser("Tries('1/2').within(2 * 10**9, 10**9)", seconds=10**6)
+    assert "seconds limit" in in_browser("Tries('1/2').within(2 * 10**9, 10**9)")
     assert read(in_browser("Dist(iter([1, 3])).mean()", outcomes=BIG)) == (2, 0)
