@@ -88,7 +88,7 @@ class Firefight:
         for size in range(1, value.shape[1]):
             budget.progress("Finding when to stop", size, value.shape[1])
             taken, dealt = self._round(size)
-            hurt = (dealt @ value[:, :size].transpose(0, 2, 1) * taken[:, :size]).sum(2)
+            hurt = (_product(dealt, value[:, :size].transpose(0, 2, 1)) * taken[:, :size]).sum(2)
             row, stops = value[:, size], self._stops[:, size]
             for other in range(1, value.shape[2]):
                 unhurt = taken[other, size] * (dealt[:, other, :other] * row[:, :other]).sum(1)
@@ -113,8 +113,20 @@ class Firefight:
             for other in range(reached.shape[2] - 1, 0, -1):
                 row[:, :other] += _lifted(row[:, other, None]) * unhurt[:, other, :other]
             rounds = _lifted(row) * rounds_here[:, size]
-            reached[:, :size] += (taken[:, :size].T * rounds[:, None, :]) @ dealt
+            reached[:, :size] += _product(taken[:, :size].T * rounds[:, None, :], dealt)
         return reached * self._stops
+
+
+def _product(left: Any, right: Any) -> Any:
+    """`left @ right` for each line, a few rows at a time.
+
+    NumPy shares a larger product among threads, which wait long for each other on a busy machine.
+    """
+    import numpy as np
+
+    rows = max(2, 2**18 // right[0].size)
+    starts = range(0, max(1, left.shape[1]), rows)
+    return np.concatenate([left[:, start : start + rows] @ right for start in starts], axis=1)
 
 
 def _hits(line: Line, sizes: int, counts: int) -> Any:
