@@ -124,9 +124,7 @@ def _product(left: Any, right: Any) -> Any:
     """
     import numpy as np
 
-    rows = 2**18 // right[0].size
-    if rows < 8:  # So large a product outlasts the wait.
-        return left @ right
+    rows = max(2, 2**18 // right[0].size)
     starts = range(0, max(1, left.shape[1]), rows)
     return np.concatenate([left[:, start : start + rows] @ right for start in starts], axis=1)
 
