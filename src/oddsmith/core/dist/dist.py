@@ -7,12 +7,12 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Never, TypeVar
 
 from oddsmith import report
-from oddsmith.budget import current, require
+from oddsmith.budget import require
 from oddsmith.core.dist import arithmetic, mixing, places, repeats, statistics, steps
 from oddsmith.core.dist.arithmetic import Operation
 from oddsmith.core.dist.outcomes import Faces, as_rule, exact, listed
 from oddsmith.core.dist.readings import Readings
-from oddsmith.core.dist.rounding import rounded_bits
+from oddsmith.core.dist.rounding import settings
 from oddsmith.core.dist.table import Table, always
 from oddsmith.core.dist.tails import EVENT
 from oddsmith.errors import Misuse, OddsError
@@ -33,7 +33,7 @@ _MOST_RECENT, _SMALL = 2000, 200
 
 def _recalled(work: Callable[..., Table], *arguments: Any) -> "Dist[Any]":
     """The roll that `work` makes from these tables and integers, worked out once if it is small."""
-    key = work, arguments, current(), rounded_bits()
+    key = work, arguments, settings()
     dist = _recent.get(key)
     if dist is None:
         dist = dist_of(table := work(*arguments))

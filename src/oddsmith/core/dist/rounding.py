@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from oddsmith.budget import current
+from oddsmith.budget import Limits, current
 from oddsmith.core.dist.weights import Weights
 
 TAIL = 1e-18  # An endless tail is cut here, so that a million such dice still err under 1e-12.
@@ -17,6 +17,11 @@ SHORT_BITS = 250  # Weights this short are never worth rounding.
 
 _rounded_bits = ContextVar("rounded_bits", default=128)
 rounded_bits = _rounded_bits.get
+
+
+def settings() -> tuple[Limits, int]:
+    """The limits and the rounding in force. A result that is kept holds only under the same."""
+    return current(), rounded_bits()
 
 
 @contextmanager

@@ -12,10 +12,10 @@ from itertools import chain, compress, count, islice
 from time import monotonic
 from typing import Any, TypeAlias
 
-from oddsmith.budget import current, watch
+from oddsmith.budget import watch
 from oddsmith.core.dist import mixing
 from oddsmith.core.dist.fingerprints import Unproven, check_kinds, fingerprint
-from oddsmith.core.dist.rounding import rounded_bits
+from oddsmith.core.dist.rounding import settings
 from oddsmith.core.dist.table import Table, always, settled
 from oddsmith.core.dist.tails import UNKNOWN
 from oddsmith.core.dist.weights import Weights
@@ -173,7 +173,7 @@ def _stepped(rule: Rule, left: Table, right: Table, use: _Use) -> Table:
     use.rolls = left, right
     state, die = (right, left) if die_first else (left, right)
     snapshot, caches = fingerprint(rule, die.weights)
-    key = snapshot, die is _NO_DIE, die_first, current(), rounded_bits()
+    key = snapshot, die is _NO_DIE, die_first, settings()
     known = _chains.pop(key, None)  # While it is in use, no other thread or inner call has it.
     if known is None or (known.moves and known.caches != caches):
         known = _Chain()

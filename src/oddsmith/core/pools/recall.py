@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
-from oddsmith.budget import current
 from oddsmith.core.dist.outcomes import whole
-from oddsmith.core.dist.rounding import rounded_bits
+from oddsmith.core.dist.rounding import settings
 from oddsmith.core.dist.table import Table
 
 Result = TypeVar("Result")
@@ -21,13 +20,13 @@ def is_small(die: Table, count: object) -> bool:
 
 
 @lru_cache(256)
-def _once(work: Callable[..., Any], arguments: tuple[Any, ...], *_settings: object) -> Any:
+def _once(work: Callable[..., Any], arguments: tuple[Any, ...], _settings: object) -> Any:
     return work(*arguments)
 
 
 def recall(work: Callable[..., Result], *arguments: Any) -> Result:
     """`work(*arguments)`, which is not done again while the limits stay the same."""
-    return cast(Result, _once(work, arguments, current(), rounded_bits()))
+    return cast(Result, _once(work, arguments, settings()))
 
 
 def recalled(method: Method) -> Method:
