@@ -43,7 +43,7 @@ States: TypeAlias = tuple[int, ...]  # The number of each of some pieces' states
 
 
 class Numbering:
-    """BestPlay, numbered in the order in which they are first met."""
+    """Values, numbered in the order in which they are first met."""
 
     def __init__(self, *values: Hashable) -> None:
         self.values: list[Any] = list(values)
@@ -89,15 +89,15 @@ class Playbook:
         self.first_side = len(sides[0])
         self.states = [Numbering(None) for side in sides for _ in side]
         self.renewed = [[OUT] for _ in self.states]
-        self.start = tuple(map(self._state, range(len(self.states)), [*sides[0], *sides[1]]))
+        start = tuple(map(self._state, range(len(self.states)), [*sides[0], *sides[1]]))
         self.stages = [Numbering(None, object()), Numbering(None, object())]
         self.results: list[dict[Action, Results]] = [{}, {}]
         self.menus: list[dict[tuple[int, Standing], dict[Any, Results]]] = [{}, {}]
         self.widths: list[dict[int, int]] = [{}, {}]  # The most moves that each stage offers.
         self.error = 0.0  # The most that the chances of one action are off.
-        everyone = tuple(piece for piece, state in enumerate(self.start) if state != OUT)
+        everyone = tuple(piece for piece, state in enumerate(start) if state != OUT)
         # With everyone standing the rules show nearly their whole size, so a refusal comes early.
-        self.standings = [everyone] if self.goes_on(everyone) else []
+        self.standings = [everyone]
         self._explore()
         subsets = (sum(kept, ()) for kept in product(*(((piece,), ()) for piece in everyone)))
         self.standings = list(filter(self.goes_on, subsets))

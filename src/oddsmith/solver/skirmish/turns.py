@@ -74,7 +74,7 @@ class Turn:
         numbers = {results: number for number, results in enumerate(actions, 1)}
         places = {standing: place for place, standing in enumerate(book.standings)}
         widths = [book.widths[player].get(stage, 1) for stage in range(self.size)]
-        self._menus = np.zeros((self.size, max(widths), max(1, len(places))), np.intp)
+        self._menus = np.zeros((self.size, max(widths), len(places)), np.intp)
         later: list[set[int]] = [set() for _ in widths]
         for (stage, standing), menu in book.menus[player].items():
             self._menus[stage, : len(menu), places[standing]] = [numbers[r] for r in menu.values()]
